@@ -13,7 +13,7 @@ use crate::runtime::Runtime;
 use crate::store::Store;
 use crate::tenant::Tenants;
 use crate::workers::Workers;
-use crate::{Result, SecretKey, StartError, TenantId, service};
+use crate::{PublicUrl, Result, SecretKey, StartError, TenantId, service};
 
 /// What a server is started with.
 #[derive(Default)]
@@ -23,6 +23,7 @@ pub struct Settings {
     /// PostgreSQL, in place of SQLite.
     pub database_url: Option<String>,
     pub secret_key: Option<SecretKey>,
+    pub public_url: PublicUrl,
     /// Used at the first start only.
     pub operator_password: Option<String>,
     pub clock: Clock,
@@ -35,6 +36,7 @@ pub struct Engine(pub(crate) Arc<Shared>);
 pub(crate) struct Shared {
     pub store: Store,
     pub clock: Clock,
+    pub public_url: PublicUrl,
     pub identity: Identity,
     pub tenants: Tenants,
     pub directory: Directory,
@@ -62,6 +64,7 @@ impl Engine {
         let engine = Self(Arc::new(Shared {
             store,
             clock: settings.clock,
+            public_url: settings.public_url,
             identity,
             tenants: Tenants::new(),
             directory: Directory::new(),
@@ -87,6 +90,10 @@ impl Engine {
 
     pub fn now(&self) -> Timestamp {
         self.0.clock.now()
+    }
+
+    pub fn public_url(&self) -> &PublicUrl {
+        &self.0.public_url
     }
 
     pub(crate) fn store(&self) -> &Store {

@@ -42,7 +42,9 @@ impl Demo {
         actix_web::rt::System::new().block_on(async {
             let password = generate_password()?;
             let operator_password = Some(password.clone());
-            let settings = Settings { data: folder.path().into(), operator_password, ..Settings::default() };
+            let public_url = listener.local_addr()?.into();
+            let settings =
+                Settings { data: folder.path().into(), public_url, operator_password, ..Settings::default() };
             let engine = Engine::open(settings).await?.engine;
             let sign_ins = furnish(&engine, password).await?;
             print!("{}", welcome(&format!("http://{}", listener.local_addr()?), &sign_ins));

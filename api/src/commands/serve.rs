@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail};
 use stepwell_engine::service::tenants::OPERATOR;
-use stepwell_engine::{Engine, Opened, Settings};
+use stepwell_engine::{Engine, Opened, PublicUrl, Settings};
 use tracing::level_filters::LevelFilter;
 
 use crate::http;
@@ -24,6 +24,9 @@ pub(super) struct Serve {
     /// Where to listen for HTTP; port 0 takes a free one
     #[arg(long, env = "STEPWELL_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:8080")]
     listen: String,
+    /// Where people reach the server, such as https://flows.example.com; links begin with it [default: the listening address]
+    #[arg(long, env = "STEPWELL_PUBLIC_URL", value_name = "URL")]
+    public_url: Option<PublicUrl>,
     /// How many proxies stand before the server, each adding its caller's address to X-Forwarded-For
     #[arg(long, env = "STEPWELL_PROXIES", value_name = "COUNT", default_value_t = 0)]
     proxies: usize,
@@ -45,7 +48,9 @@ pub(super) struct Storage {
 impl Serve {
     pub(super) fn run(self) -> anyhow::Result<()> {
         start_logging(self.log);
+        let listener = listen(&self.listen)?;
         let settings = Settings {
+            public_url: self.public_url.unwrap_or(listener.local_addr()?.into()),
             data: self.storage.data,
             database_url: self.storage.database_url,
             secret_key: secret("STEPWELL_SECRET_KEY")?
@@ -56,7 +61,6 @@ impl Serve {
             ..Settings::default()
         };
         actix_web::rt::System::new().block_on(async {
-            let listener = listen(&self.listen)?;
             let Opened { engine, generated_operator_password } = Engine::open(settings).await?;
             if let Some(password) = generated_operator_password {
                 println!("The password of `{OPERATOR}`, who creates tenants, is shown only this once: {password}");
