@@ -13,6 +13,9 @@ export { Server, stepwell } from "./server.mjs";
 
 const JOURNEY_TIMEOUT_MS = 120_000;
 
+/** The environment of a server that may call the receivers which a journey starts. */
+export const ALLOW_LOOPBACK = { STEPWELL_ALLOW_OUTBOUND: "127.0.0.0/8,::1" };
+
 /** @typedef {"sqlite" | "postgres"} Database */
 /** @type {Database[]} */
 const DATABASES = ["sqlite", "postgres"];
@@ -20,12 +23,14 @@ const DATABASES = ["sqlite", "postgres"];
 /**
  * @param {string} name
  * @param {(server: Server, context: import("node:test").TestContext) => Promise<void>} run
- * @param {{ on?: Database, timeoutMs?: number }} options `on` is for what only one of the databases can do.
+ * @param {{ on?: Database, timeoutMs?: number, env?: NodeJS.ProcessEnv }} options `on` is for what only one of the
+ *   databases can do, and `env` is added to the server's environment.
  */
-export function journey(name, run, { on, timeoutMs = JOURNEY_TIMEOUT_MS } = {}) {
+export function journey(name, run, { on, timeoutMs = JOURNEY_TIMEOUT_MS, env } = {}) {
   for (const database of on ? [on] : DATABASES) {
     test(`${name} [${database}]`, { timeout: timeoutMs }, async (context) => {
-      const server = new Server(context, { databaseUrl: database === "postgres" ? await createDatabase() : undefined });
+      const databaseUrl = database === "postgres" ? await createDatabase() : undefined;
+      const server = new Server(context, { databaseUrl, env });
       try {
         await run(await server.start(), context);
       } catch (error) {

@@ -9,6 +9,7 @@ use crate::catalog::Catalog;
 use crate::clock::Clock;
 use crate::directory::Directory;
 use crate::identity::Identity;
+use crate::outbound::{AllowedRange, Outbound};
 use crate::runtime::Runtime;
 use crate::store::Store;
 use crate::tenant::Tenants;
@@ -26,6 +27,8 @@ pub struct Settings {
     pub public_url: PublicUrl,
     /// Used at the first start only.
     pub operator_password: Option<String>,
+    /// Private ranges that tenants may reach all the same.
+    pub allow_outbound: Vec<AllowedRange>,
     pub clock: Clock,
 }
 
@@ -38,6 +41,8 @@ pub(crate) struct Shared {
     pub clock: Clock,
     pub public_url: PublicUrl,
     pub identity: Identity,
+    pub secret_key: SecretKey,
+    pub outbound: Outbound,
     pub tenants: Tenants,
     pub directory: Directory,
     pub runtime: Runtime,
@@ -66,6 +71,8 @@ impl Engine {
             clock: settings.clock,
             public_url: settings.public_url,
             identity,
+            secret_key,
+            outbound: Outbound::new(settings.allow_outbound),
             tenants: Tenants::new(),
             directory: Directory::new(),
             runtime: Runtime::new()?,

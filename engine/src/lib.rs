@@ -11,6 +11,7 @@ mod engine;
 mod error;
 mod identity;
 mod organisation;
+pub mod outbound;
 mod page;
 mod public_url;
 mod runtime;

@@ -11,7 +11,7 @@ use stepwell_engine::{Caller, Engine, Result, Settings};
 use tracing::level_filters::LevelFilter;
 
 use super::examples;
-use super::serve::start_logging;
+use super::serve::{Outbound, start_logging};
 use crate::http;
 
 const TENANT: &str = "demo";
@@ -27,6 +27,8 @@ pub struct Demo {
     /// The port on 127.0.0.1; 0 takes a free one [default: 8080, or a free one if that is taken]
     #[arg(long)]
     port: Option<u16>,
+    #[command(flatten)]
+    outbound: Outbound,
 }
 
 /// Usernames, each with its password.
@@ -43,8 +45,14 @@ impl Demo {
             let password = generate_password()?;
             let operator_password = Some(password.clone());
             let public_url = listener.local_addr()?.into();
-            let settings =
-                Settings { data: folder.path().into(), public_url, operator_password, ..Settings::default() };
+            let allow_outbound = self.outbound.allow_outbound;
+            let settings = Settings {
+                data: folder.path().into(),
+                public_url,
+                operator_password,
+                allow_outbound,
+                ..Settings::default()
+            };
             let engine = Engine::open(settings).await?.engine;
             let sign_ins = furnish(&engine, password).await?;
             print!("{}", welcome(&format!("http://{}", listener.local_addr()?), &sign_ins));

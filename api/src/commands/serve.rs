@@ -5,6 +5,7 @@ use std::net::TcpListener;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
+use stepwell_engine::outbound::AllowedRange;
 use stepwell_engine::service::tenants::OPERATOR;
 use stepwell_engine::{Engine, Opened, PublicUrl, Settings};
 use tracing::level_filters::LevelFilter;
@@ -30,6 +31,8 @@ pub(super) struct Serve {
     /// How many proxies stand before the server, each adding its caller's address to X-Forwarded-For
     #[arg(long, env = "STEPWELL_PROXIES", value_name = "COUNT", default_value_t = 0)]
     proxies: usize,
+    #[command(flatten)]
+    outbound: Outbound,
     /// The least level to log: error, warn, info, debug or off
     #[arg(long, env = "STEPWELL_LOG", value_name = "LEVEL", default_value = "warn")]
     log: LevelFilter,
@@ -45,6 +48,13 @@ pub(super) struct Storage {
     pub database_url: Option<String>,
 }
 
+#[derive(clap::Args)]
+pub(super) struct Outbound {
+    /// Lets webhooks, HTTP steps and other hosts that tenants choose lie in this private range; may be repeated
+    #[arg(long, env = "STEPWELL_ALLOW_OUTBOUND", value_name = "CIDR", value_delimiter = ',')]
+    pub allow_outbound: Vec<AllowedRange>,
+}
+
 impl Serve {
     pub(super) fn run(self) -> anyhow::Result<()> {
         start_logging(self.log);
@@ -58,6 +68,7 @@ impl Serve {
                 .transpose()
                 .context("STEPWELL_SECRET_KEY")?,
             operator_password: secret("STEPWELL_OPERATOR_PASSWORD")?,
+            allow_outbound: self.outbound.allow_outbound,
             ..Settings::default()
         };
         actix_web::rt::System::new().block_on(async {
