@@ -1,0 +1,158 @@
+// A model's diagram, with what is known about its steps laid over it. The viewer is loaded when one is first shown.
+
+import { ActionIcon, Box, Center, Loader, Text } from "@mantine/core";
+import { useElementSize, useMergedRef } from "@mantine/hooks";
+import { IconFocusCentered, IconMinus, IconPlus } from "@tabler/icons-react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { messages } from "@/language";
+import type { Drawing } from "./drawing";
+
+const t = messages({
+  zoomIn: ["Zoom in", "放大"],
+  zoomOut: ["Zoom out", "缩小"],
+  fit: ["Show the whole diagram", "显示完整流程图"],
+  failed: [
+    (why: string) => `This model cannot be drawn: ${why}`,
+    (why: string) => `无法绘制此模型：${why}`,
+  ],
+});
+
+const ZOOM_STEP = 1.3;
+
+export type Mark =
+  | "visited"
+  | "active"
+  | "selected"
+  | "added"
+  | "changed"
+  | "removed"
+  | "warning"
+  | "error";
+
+export type Badge = {
+  elementId: string;
+  text: string;
+  /** What the text means, in words. */
+  title: string;
+  tone: "info" | "bad" | "warning" | "neutral";
+  below?: boolean;
+};
+
+export type Decoration = {
+  marks?: { elementId: string; mark: Mark }[];
+  badges?: Badge[];
+  /** From 0, the coolest, to 1. */
+  heat?: { elementId: string; share: number }[];
+  /** The elements for which a click does something. */
+  clickable?: string[];
+};
+
+type Props = Decoration & {
+  xml: string;
+  /** What it shows, for those who cannot see it. */
+  label: string;
+  height?: number;
+  /** The element to open on, if the whole would be too small to read. */
+  focus?: string;
+  /** A click on any element but a collapsed subprocess, which opens. */
+  onClick?: (elementId: string) => void;
+};
+
+export function Diagram({
+  xml,
+  label,
+  height = 380,
+  focus,
+  onClick,
+  marks,
+  badges,
+  heat,
+  clickable,
+}: Props) {
+  const container = useRef<HTMLDivElement>(null);
+  const { ref: measured, width } = useElementSize();
+  const [shown, setShown] = useState<{ drawing?: Drawing; failure?: string }>(
+    {},
+  );
+  const { drawing, failure } = shown;
+  const click = useEffectEvent((elementId: string) => onClick?.(elementId));
+  const open = useEffectEvent(() => drawing?.open(focus));
+
+  useEffect(() => {
+    let made: Drawing | undefined;
+    let isCurrent = true;
+    async function draw() {
+      // Labels are wrapped by measuring them, which needs their font.
+      const [{ Drawing }] = await Promise.all([
+        import("./drawing"),
+        document.fonts.ready,
+      ]);
+      if (!isCurrent || !container.current) return;
+      made = new Drawing(container.current, click);
+      await made.show(xml);
+      if (isCurrent) setShown({ drawing: made });
+    }
+    draw().catch(
+      (error: Error) => isCurrent && setShown({ failure: error.message }),
+    );
+    return () => {
+      isCurrent = false;
+      made?.destroy();
+      setShown({});
+    };
+  }, [xml]);
+
+  useEffect(() => open(), [drawing, width, height]);
+  useEffect(
+    () => drawing?.decorate({ marks, badges, heat, clickable }),
+    [drawing, marks, badges, heat, clickable],
+  );
+
+  const controls = [
+    { name: t.zoomIn, Icon: IconPlus, act: () => drawing?.zoom(ZOOM_STEP) },
+    {
+      name: t.zoomOut,
+      Icon: IconMinus,
+      act: () => drawing?.zoom(1 / ZOOM_STEP),
+    },
+    { name: t.fit, Icon: IconFocusCentered, act: () => drawing?.fit() },
+  ];
+  return (
+    <Box
+      component="figure"
+      aria-label={label}
+      aria-busy={!drawing && !failure}
+      className="diagram-theme"
+      pos="relative"
+      m={0}
+      h={`min(${height}px, 90vw)`}
+      bdrs="md"
+      style={{ overflow: "hidden", isolation: "isolate" }}
+    >
+      <Box ref={useMergedRef(container, measured)} h="100%" />
+      {drawing ? (
+        <ActionIcon.Group pos="absolute" top={8} right={8}>
+          {controls.map(({ name, Icon, act }) => (
+            <ActionIcon
+              key={name}
+              variant="default"
+              aria-label={name}
+              title={name}
+              onClick={act}
+            >
+              <Icon size={16} />
+            </ActionIcon>
+          ))}
+        </ActionIcon.Group>
+      ) : (
+        <Center pos="absolute" inset={0} p="md">
+          {failure ? (
+            <Text c="dimmed">{t.failed(failure)}</Text>
+          ) : (
+            <Loader size="sm" />
+          )}
+        </Center>
+      )}
+    </Box>
+  );
+}

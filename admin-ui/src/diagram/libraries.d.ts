@@ -1,0 +1,3 @@
+declare module "bpmn-auto-layout" {
+  export function layoutProcess(xml: string): Promise<{ xml: string }>;
+}

@@ -1,0 +1,67 @@
+// The steps of a model with their names, read from its BPMN without loading the viewer.
+
+import { useMemo } from "react";
+
+const BPMN = "http://www.omg.org/spec/BPMN/20100524/MODEL";
+const STEP =
+  /^(task|transaction|callActivity|subProcess|\w+(Task|Event|Gateway|SubProcess))$/;
+
+export type Step = {
+  id: string;
+  name: string;
+  /** Its tag, such as `userTask`. */
+  type: string;
+  /** The key of the process that a call activity calls. */
+  calls: string | null;
+};
+
+export type Steps = {
+  all: Step[];
+  find(id: string): Step | undefined;
+  nameOf(id: string): string;
+};
+
+function readSteps(xml: string, processKey?: string): Step[] {
+  const file = new DOMParser().parseFromString(xml, "application/xml");
+  // An id that XML does not allow is kept beside the one that stands in for it.
+  const idOf = (element: Element) =>
+    element.getAttribute("stepwell:id") ?? element.getAttribute("id") ?? "";
+  const process = [...file.getElementsByTagNameNS(BPMN, "process")].find(
+    (each) => idOf(each) === processKey,
+  );
+  return [...(process ?? file).getElementsByTagNameNS(BPMN, "*")]
+    .filter((element) => STEP.test(element.localName))
+    .map((element) => ({
+      id: idOf(element),
+      name:
+        element.getAttribute("name")?.replace(/\s+/g, " ").trim() ||
+        idOf(element),
+      type: element.localName,
+      calls: element.getAttribute("calledElement"),
+    }));
+}
+
+export function useSteps(
+  xml: string | null | undefined,
+  processKey?: string,
+): Steps {
+  return useMemo(() => {
+    const all = xml ? readSteps(xml, processKey) : [];
+    const byId = new Map(all.map((step) => [step.id, step]));
+    return {
+      all,
+      find: (id) => byId.get(id),
+      nameOf: (id) => byId.get(id)?.name ?? id,
+    };
+  }, [xml, processKey]);
+}
+
+/** Steps as the options of a select. The id tells apart those that share a name. */
+export function stepOptions(steps: Step[]) {
+  const uses = new Map<string, number>();
+  for (const { name } of steps) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return steps.map(({ id, name }) => ({
+    value: id,
+    label: uses.get(name) === 1 ? name : `${name} (${id})`,
+  }));
+}
