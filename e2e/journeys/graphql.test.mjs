@@ -104,9 +104,13 @@ once("a field that fails is null, and the others are answered", async (server) =
   assert.deepEqual([errors[0].path, errors[0].extensions.code], [["boss"], "FORBIDDEN"]);
 });
 
-once("the front page says where the API is, and may run no script", async (server) => {
-  const page = await fetch(server.url);
-  assert.match(page.headers.get("content-security-policy"), /^default-src 'none'; style-src 'self';/);
-  assert.match(await page.text(), /POST \/graphql/);
-  assert.equal((await fetch(`${server.url}/style.css`)).status, 200);
+once("every address that names no file gets the web app's page, which may run only its own scripts", async (server) => {
+  for (const path of ["/", "/inbox", "/studio/a.b"]) {
+    const page = await fetch(server.url + path);
+    assert.match(page.headers.get("content-security-policy"), /^default-src 'none'; script-src 'self';/);
+    assert.equal(page.headers.get("content-type"), "text/html; charset=utf-8");
+    assert.equal(page.headers.get("cache-control"), "no-cache");
+  }
+  assert.equal((await fetch(`${server.url}/assets/gone.js`)).status, 404);
+  assert.equal((await fetch(`${server.url}/inbox`, { method: "POST" })).status, 404);
 });

@@ -11,7 +11,7 @@ use stepwell_engine::{Caller, Engine, Result, Settings};
 use tracing::level_filters::LevelFilter;
 
 use super::examples;
-use super::serve::{Outbound, start_logging};
+use super::serve::{Outbound, WebAppChoice, start_logging};
 use crate::http;
 
 const TENANT: &str = "demo";
@@ -29,6 +29,8 @@ pub struct Demo {
     port: Option<u16>,
     #[command(flatten)]
     outbound: Outbound,
+    #[command(flatten)]
+    web_app: WebAppChoice,
 }
 
 /// Usernames, each with its password.
@@ -56,7 +58,7 @@ impl Demo {
             let engine = Engine::open(settings).await?.engine;
             let sign_ins = furnish(&engine, password).await?;
             print!("{}", welcome(&format!("http://{}", listener.local_addr()?), &sign_ins));
-            http::serve(engine, listener, 0).await.context("the server failed")
+            http::serve(engine, listener, 0, self.web_app.load()?).await.context("the server failed")
         })
     }
 }

@@ -36,6 +36,21 @@ pub(super) struct Serve {
     /// The least level to log: error, warn, info, debug or off
     #[arg(long, env = "STEPWELL_LOG", value_name = "LEVEL", default_value = "warn")]
     log: LevelFilter,
+    #[command(flatten)]
+    web_app: WebAppChoice,
+}
+
+#[derive(clap::Args)]
+pub(super) struct WebAppChoice {
+    /// Serve this built web app in place of the one that is built in
+    #[arg(long, env = "STEPWELL_WEB_APP", value_name = "DIR")]
+    web_app: Option<PathBuf>,
+}
+
+impl WebAppChoice {
+    pub(super) fn load(&self) -> anyhow::Result<http::WebApp> {
+        http::WebApp::load(self.web_app.as_deref())
+    }
 }
 
 #[derive(clap::Args)]
@@ -59,6 +74,7 @@ impl Serve {
     pub(super) fn run(self) -> anyhow::Result<()> {
         start_logging(self.log);
         let listener = listen(&self.listen)?;
+        let web_app = self.web_app.load()?;
         let settings = Settings {
             public_url: self.public_url.unwrap_or(listener.local_addr()?.into()),
             data: self.storage.data,
@@ -77,7 +93,7 @@ impl Serve {
                 println!("The password of `{OPERATOR}`, who creates tenants, is shown only this once: {password}");
             }
             println!("Stepwell is listening on http://{}", listener.local_addr()?);
-            http::serve(engine, listener, self.proxies).await.context("the server failed")
+            http::serve(engine, listener, self.proxies, web_app).await.context("the server failed")
         })
     }
 }

@@ -5,15 +5,15 @@ mod body;
 mod files;
 mod graphql;
 mod proxies;
+mod web_app;
 
 use std::net::TcpListener;
 use std::time::Duration;
 
-use actix_web::http::header::{CONTENT_SECURITY_POLICY, X_CONTENT_TYPE_OPTIONS};
 use actix_web::web::{self, Data};
 use actix_web::{App, HttpResponse, HttpServer};
-use stepwell_admin_ui::{ASSETS, Asset};
 use stepwell_engine::Engine;
+pub(crate) use web_app::WebApp;
 
 use crate::graphql::Executor;
 
@@ -31,18 +31,25 @@ struct State {
 }
 
 /// Serves until SIGTERM or SIGINT, and then lets the requests and writes under way finish.
-pub(crate) async fn serve(engine: Engine, listener: TcpListener, proxies: usize) -> std::io::Result<()> {
+pub(crate) async fn serve(
+    engine: Engine,
+    listener: TcpListener,
+    proxies: usize,
+    web_app: WebApp,
+) -> std::io::Result<()> {
     engine.start_workers().map_err(std::io::Error::other)?;
     let state = Data::new(State { engine: engine.clone(), executor: Executor::new(), proxies });
+    let web_app = Data::new(web_app);
     let app = move || {
-        let app = App::new()
+        App::new()
             .app_data(state.clone())
+            .app_data(web_app.clone())
             .service(web::resource("/graphql").post(graphql::handle).get(graphql::handle))
             .service(web::resource("/audit.csv").get(audit::export))
             .service(web::resource("/files").post(files::upload))
             .service(web::resource("/files/{id}").get(files::download).delete(files::discard))
-            .service(web::resource("/readyz").get(ready).head(ready));
-        ASSETS.iter().fold(app, |app, asset| app.service(web::resource(asset.path).get(move || page(asset))))
+            .service(web::resource("/readyz").get(ready).head(ready))
+            .default_service(web::to(web_app::serve))
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let server = HttpServer::new(app)
@@ -80,12 +87,4 @@ async fn ready(state: Data<State>) -> HttpResponse {
         Ok(()) => HttpResponse::Ok().content_type("text/plain").body("ready\n"),
         Err(error) => HttpResponse::ServiceUnavailable().content_type("text/plain").body(format!("{error}\n")),
     }
-}
-
-async fn page(asset: &'static Asset) -> HttpResponse {
-    HttpResponse::Ok()
-        .content_type(asset.content_type)
-        .insert_header((CONTENT_SECURITY_POLICY, stepwell_admin_ui::CONTENT_SECURITY_POLICY))
-        .insert_header((X_CONTENT_TYPE_OPTIONS, "nosniff"))
-        .body(asset.content)
 }
