@@ -1,0 +1,10 @@
+// Documents, typed by the server's schema. `npm run lint` writes `schema.d.ts` from it.
+
+import { initGraphQLTada } from "gql.tada";
+import type { introspection } from "./schema";
+
+export const graphql = initGraphQLTada<{
+  introspection: introspection;
+  disableMasking: true;
+  scalars: { ID: string; DateTime: string; JSON: unknown };
+}>();

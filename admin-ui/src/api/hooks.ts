@@ -1,0 +1,59 @@
+// Queries and subscriptions that last as long as a component.
+
+import { useCallback, useEffect, useEffectEvent, useMemo, useRef, useState, useSyncExternalStore } from "react";
+import { createRequest, useQuery, type AnyVariables, type DocumentInput } from "urql";
+import { client } from "./client";
+import { ApiError } from "./error";
+import { currentGeneration, onRefresh, refreshAll } from "./refresh";
+
+export interface Data<Result> {
+  data: Result | undefined;
+  error: ApiError | undefined;
+  fetching: boolean;
+  refresh: () => void;
+}
+
+export function useData<Result, Variables extends AnyVariables>(
+  query: DocumentInput<Result, Variables>,
+  variables: NoInfer<Variables>,
+  { pause = false, everyMs }: { pause?: boolean; everyMs?: number } = {},
+): Data<Result> {
+  const [{ data, error, fetching }, execute] = useQuery<Result, AnyVariables>({ query, variables, pause });
+  const refresh = useCallback(() => execute({ requestPolicy: "network-only" }), [execute]);
+
+  // An answer that is already under way may predate a change, so the next request waits for it.
+  const generation = useSyncExternalStore(onRefresh, currentGeneration);
+  const asked = useRef(generation);
+  useEffect(() => {
+    if (fetching || asked.current === generation) return;
+    asked.current = generation;
+    if (!pause) refresh();
+  }, [fetching, generation, pause, refresh]);
+
+  useEffect(() => {
+    if (!everyMs || pause) return;
+    const timer = setInterval(() => document.hidden || refresh(), everyMs);
+    return () => clearInterval(timer);
+  }, [everyMs, pause, refresh]);
+
+  // A refresh that fails must not take away a page in which someone is typing.
+  const { key } = createRequest(query, variables);
+  const [last, setLast] = useState<{ key: number; data: Result }>();
+  if (data && !error && !fetching && last?.data !== data) setLast({ key, data });
+  const refusal = useMemo(() => error && ApiError.from(error), [error]);
+  const kept = refusal?.code === "UNAVAILABLE" && last?.key === key ? last.data : undefined;
+  return { data: refusal ? kept : data, error: refusal, fetching, refresh };
+}
+
+export function useLive<Result, Variables extends AnyVariables>(
+  subscription: DocumentInput<Result, Variables>,
+  variables: NoInfer<Variables>,
+  onData: (data: Result) => void = refreshAll,
+) {
+  const { key } = createRequest(subscription, variables);
+  const deliver = useEffectEvent(onData);
+  const subscribe = useEffectEvent(() =>
+    client.subscription(subscription, variables).subscribe(({ data }) => data && deliver(data)),
+  );
+  useEffect(() => subscribe().unsubscribe, [key]);
+}

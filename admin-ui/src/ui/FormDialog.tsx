@@ -1,0 +1,47 @@
+import { Button, Group, Modal, Stack, type ModalProps } from "@mantine/core";
+import { useForm, type UseFormInput, type UseFormReturnType } from "@mantine/form";
+import { useEffect, useState, type ReactNode } from "react";
+import { ErrorAlert } from "./ErrorAlert";
+import { useSubmit } from "./useSubmit";
+import { words } from "./words";
+
+interface Props<Values extends Record<string, unknown>> {
+  title: string;
+  submitLabel?: string;
+  initial: Values;
+  validate?: UseFormInput<Values>["validate"];
+  onSubmit: (values: Values) => Promise<unknown>;
+  onClose: () => void;
+  danger?: boolean;
+  size?: ModalProps["size"];
+  children: (form: UseFormReturnType<Values>) => ReactNode;
+}
+
+/** Open for as long as it is rendered. It closes itself when `onSubmit` succeeds. */
+export function FormDialog<Values extends Record<string, unknown>>(props: Props<Values>) {
+  const { title, submitLabel = words.save, onClose, danger, size, children } = props;
+  const form = useForm<Values>({ initialValues: props.initial, validate: props.validate });
+  const { onSubmit, isBusy, error } = useSubmit(form, (values) => props.onSubmit(values).then(onClose));
+  // Mantine gives the focus back when a dialog closes, but not when it is unmounted.
+  const [opener] = useState(document.activeElement as HTMLElement | null);
+  useEffect(() => () => opener?.focus(), [opener]);
+
+  return (
+    <Modal opened title={title} size={size} onClose={onClose} closeOnClickOutside={!form.isDirty()}>
+      <form onSubmit={onSubmit}>
+        <Stack>
+          {children(form)}
+          <ErrorAlert error={error} />
+          <Group justify="flex-end" gap="xs" mt={4}>
+            <Button variant="default" onClick={onClose}>
+              {words.cancel}
+            </Button>
+            <Button type="submit" color={danger ? "red" : undefined} loading={isBusy}>
+              {submitLabel}
+            </Button>
+          </Group>
+        </Stack>
+      </form>
+    </Modal>
+  );
+}

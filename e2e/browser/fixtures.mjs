@@ -1,0 +1,93 @@
+// What a browser test imports. Each test has a server of its own, and fails on any error in the browser's console,
+// which is also where a breach of the Content-Security-Policy is reported.
+
+import { test as base, expect } from "@playwright/test";
+import axe from "axe-core";
+import { join } from "node:path";
+import { PASSWORD } from "../harness/client.mjs";
+import { Server } from "../harness/server.mjs";
+
+export { expect, PASSWORD };
+
+export const PHONE = { width: 390, height: 844 };
+export const DESKTOP = { width: 1360, height: 860 };
+
+export const test = base.extend({
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  server: async ({}, use) => {
+    const cleanups = [];
+    const server = new Server({ after: (cleanup) => cleanups.push(cleanup) });
+    try {
+      await use(await server.start());
+    } finally {
+      for (const cleanup of cleanups) await cleanup();
+    }
+    expect(server.output).not.toMatch(/panicked|internal error/);
+  },
+
+  baseURL: ({ server }, use) => use(server.url),
+
+  /** A test that provokes an error takes it out of this list. */
+  consoleErrors: [
+    async ({ context }, use) => {
+      const errors = [];
+      context.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+      context.on("weberror", (event) => errors.push(event.error().stack));
+      await use(errors);
+      expect(errors).toEqual([]);
+    },
+    { auto: true },
+  ],
+});
+
+/** Signs in through the form, in place of whoever was signed in. The operator's tenant is "". */
+export async function signIn(page, tenant, username, { password = PASSWORD, at = "/" } = {}) {
+  if (page.url() !== "about:blank") await page.evaluate(() => globalThis.localStorage.removeItem("stepwell.session"));
+  await page.goto(at);
+  await page.getByLabel("Tenant").fill(tenant ?? "");
+  await page.getByLabel("Username").fill(username);
+  await page.getByLabel("Password").fill(password);
+  await page.getByRole("button", { name: "Sign in", exact: true }).click();
+  await expect(page.getByRole("button", { name: /^Account/ })).toBeVisible();
+}
+
+/** Waits until the page has a heading, and nothing on it is loading or moving. */
+export async function settled(page) {
+  await expect(page.locator("h1").first()).toBeAttached();
+  await expect(page.getByRole("status", { name: /^(Loading|加载中)$/ })).toHaveCount(0);
+  await page.waitForFunction(() => globalThis.document.getAnimations().every((each) => each.playState !== "running"));
+}
+
+export async function setTheme(page, colorScheme) {
+  await page.emulateMedia({ colorScheme });
+  await expect(page.locator("html")).toHaveAttribute("data-mantine-color-scheme", colorScheme);
+  await settled(page);
+}
+
+/** Fails on any serious or critical fault that axe finds, in either theme. */
+export async function checkAccessibility(page) {
+  await page.evaluate(`if (!window.axe) { ${axe.source} }`);
+  for (const theme of ["dark", "light"]) {
+    await setTheme(page, theme);
+    // Only colours differ between the themes.
+    const options = { resultTypes: ["violations"], ...(theme === "dark" && { runOnly: ["color-contrast"] }) };
+    const { violations } = await page.evaluate((options) => globalThis.axe.run(options), options);
+    const faults = violations
+      .filter(({ impact }) => impact === "serious" || impact === "critical")
+      .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}\n${node.failureSummary}`));
+    expect.soft(faults, `${page.url()} in the ${theme} theme`).toEqual([]);
+  }
+}
+
+/** If SCREENSHOTS names a folder, saves the page there at both widths, and in the dark theme. */
+export async function screenshot(page, name) {
+  const folder = process.env.SCREENSHOTS;
+  if (!folder) return;
+  const before = page.viewportSize();
+  for (const [variant, size, theme] of [["dark", DESKTOP, "dark"], ["phone", PHONE, "light"], ["desktop", DESKTOP, "light"]]) {
+    await page.setViewportSize(size);
+    await setTheme(page, theme);
+    await page.screenshot({ path: join(folder, `${name}-${variant}.png`), fullPage: true });
+  }
+  await page.setViewportSize(before);
+}
