@@ -10,7 +10,9 @@ export const language: Language = (localStorage.getItem(STORAGE_KEY) ?? navigato
   : "en";
 
 /** For dates and numbers. The browser's own variant of the language, such as `en-GB`, is kept. */
-export const locale = navigator.language.startsWith(language) ? navigator.language : { en: "en", zh: "zh-CN" }[language];
+export const locale = navigator.language.startsWith(language)
+  ? navigator.language
+  : { en: "en", zh: "zh-CN" }[language];
 
 export const LANGUAGE_NAMES: Record<Language, string> = { en: "English", zh: "中文" };
 

@@ -84,7 +84,11 @@ export async function screenshot(page, name) {
   const folder = process.env.SCREENSHOTS;
   if (!folder) return;
   const before = page.viewportSize();
-  for (const [variant, size, theme] of [["dark", DESKTOP, "dark"], ["phone", PHONE, "light"], ["desktop", DESKTOP, "light"]]) {
+  for (const [variant, size, theme] of [
+    ["dark", DESKTOP, "dark"],
+    ["phone", PHONE, "light"],
+    ["desktop", DESKTOP, "light"],
+  ]) {
     await page.setViewportSize(size);
     await setTheme(page, theme);
     await page.screenshot({ path: join(folder, `${name}-${variant}.png`), fullPage: true });

@@ -14,7 +14,9 @@ export const BINARY =
 const SECRET_KEY = "5e".repeat(32);
 
 /** The settings of whoever runs the tests must not reach the binary, but for the build of the web app to test. */
-const INHERITED = Object.fromEntries(Object.entries(process.env).filter(([name]) => name === "STEPWELL_WEB_APP" || !name.startsWith("STEPWELL_")));
+const INHERITED = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => name === "STEPWELL_WEB_APP" || !name.startsWith("STEPWELL_")),
+);
 
 /**
  * Runs a command to its end, in the project's root.

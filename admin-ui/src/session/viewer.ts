@@ -5,9 +5,22 @@ import { graphql, type ResultOf } from "@/api";
 
 export const ViewerQuery = graphql(`
   query Viewer {
-    me { id username name email roles }
-    tenant { slug name timeZone }
-    myPermissions { permission process }
+    me {
+      id
+      username
+      name
+      email
+      roles
+    }
+    tenant {
+      slug
+      name
+      timeZone
+    }
+    myPermissions {
+      permission
+      process
+    }
   }
 `);
 

@@ -11,7 +11,9 @@ import { t } from "./messages";
 import classes from "./Shell.module.css";
 
 const SignOut = graphql(`
-  mutation SignOut { signOut }
+  mutation SignOut {
+    signOut
+  }
 `);
 
 export function AccountMenu() {
@@ -42,7 +44,10 @@ export function AccountMenu() {
         <Menu.Item component={Link} to="/settings" leftSection={<IconSettings size={16} />}>
           {t.settings}
         </Menu.Item>
-        <Menu.Item leftSection={isDark ? <IconSun size={16} /> : <IconMoon size={16} />} onClick={() => setColorScheme(isDark ? "light" : "dark")}>
+        <Menu.Item
+          leftSection={isDark ? <IconSun size={16} /> : <IconMoon size={16} />}
+          onClick={() => setColorScheme(isDark ? "light" : "dark")}
+        >
           {isDark ? t.light : t.dark}
         </Menu.Item>
         <Menu.Item leftSection={<IconLanguage size={16} />} onClick={() => switchLanguage(otherLanguage)}>

@@ -56,7 +56,14 @@ export function Shell() {
           <span>{t.menu}</span>
         </UnstyledButton>
       </nav>
-      <Drawer opened={isMenuOpen} onClose={closeMenu} title={t.menu} position="right" size={280} classNames={{ content: classes.drawer, header: classes.drawer, body: classes.drawerBody }}>
+      <Drawer
+        opened={isMenuOpen}
+        onClose={closeMenu}
+        title={t.menu}
+        position="right"
+        size={280}
+        classNames={{ content: classes.drawer, header: classes.drawer, body: classes.drawerBody }}
+      >
         {navigation}
       </Drawer>
       <ScrollRestoration />

@@ -12,10 +12,19 @@ export const t = messages({
   dark: ["Dark theme", "深色主题"],
   signOut: ["Sign out", "退出登录"],
   forbidden: ["No access", "无权访问"],
-  forbiddenHint: ["Your roles do not include this page. An administrator can change that.", "你的角色无权使用此页面，如有需要请联系管理员。"],
+  forbiddenHint: [
+    "Your roles do not include this page. An administrator can change that.",
+    "你的角色无权使用此页面，如有需要请联系管理员。",
+  ],
   notFound: ["Page not found", "页面不存在"],
-  notFoundHint: ["There is nothing at this address. Check that the link is complete.", "此地址没有内容，请检查链接是否完整。"],
+  notFoundHint: [
+    "There is nothing at this address. Check that the link is complete.",
+    "此地址没有内容，请检查链接是否完整。",
+  ],
   crashed: ["This page could not be shown", "页面无法显示"],
-  crashedHint: ["The connection may have dropped, or Stepwell may have been updated.", "可能是网络中断，或 Stepwell 刚刚更新。"],
+  crashedHint: [
+    "The connection may have dropped, or Stepwell may have been updated.",
+    "可能是网络中断，或 Stepwell 刚刚更新。",
+  ],
   reload: ["Reload", "重新加载"],
 });

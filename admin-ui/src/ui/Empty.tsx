@@ -16,7 +16,9 @@ export function Empty({ icon: Icon = IconListSearch, title, hint, action }: Prop
       <ThemeIcon variant="light" size={52} radius="xl" mb={6}>
         <Icon size={26} stroke={1.6} />
       </ThemeIcon>
-      <Text fw={600} maw={440}>{title}</Text>
+      <Text fw={600} maw={440}>
+        {title}
+      </Text>
       {hint && (
         <Text size="sm" c="dimmed" maw={440}>
           {hint}

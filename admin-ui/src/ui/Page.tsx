@@ -21,7 +21,16 @@ export function Page({ title, badge, description, actions, back, children }: Pro
     <Stack gap="md">
       <div>
         {back && (
-          <Anchor component={Link} to={back.to} size="sm" c="dimmed" mb={6} className="screen-only" display="inline-flex" style={{ alignItems: "center" }}>
+          <Anchor
+            component={Link}
+            to={back.to}
+            size="sm"
+            c="dimmed"
+            mb={6}
+            className="screen-only"
+            display="inline-flex"
+            style={{ alignItems: "center" }}
+          >
             <IconChevronLeft size={16} />
             {back.label}
           </Anchor>
@@ -29,7 +38,9 @@ export function Page({ title, badge, description, actions, back, children }: Pro
         <Group justify="space-between" align="flex-start" gap="sm" mb={4}>
           <Stack gap={2} flex="1 1 14rem" miw={0}>
             <Group gap="4px 12px">
-              <Title order={1} miw={0}>{title}</Title>
+              <Title order={1} miw={0}>
+                {title}
+              </Title>
               {badge}
             </Group>
             {description && (

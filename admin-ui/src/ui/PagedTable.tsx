@@ -53,7 +53,11 @@ export function DataTable<Node>({ nodes, columns, to }: Layout<Node> & { nodes: 
         </Table.Thead>
         <Table.Tbody>
           {nodes.map((node, row) => (
-            <Table.Tr key={(node as { id?: string }).id ?? row} data-linked={to && ""} onClick={to && ((event) => follow(event, to(node)))}>
+            <Table.Tr
+              key={(node as { id?: string }).id ?? row}
+              data-linked={to && ""}
+              onClick={to && ((event) => follow(event, to(node)))}
+            >
               {columns.map((column, at) => (
                 <Table.Td key={at} {...place(column)}>
                   {to && at === 0 ? (

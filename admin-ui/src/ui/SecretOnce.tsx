@@ -24,7 +24,11 @@ export function SecretOnce({ title, secret, onClose, children }: Props) {
         <Group justify="flex-end" gap="xs">
           <CopyButton value={secret}>
             {({ copied, copy }) => (
-              <Button variant="default" onClick={copy} leftSection={copied ? <IconCheck size={16} /> : <IconCopy size={16} />}>
+              <Button
+                variant="default"
+                onClick={copy}
+                leftSection={copied ? <IconCheck size={16} /> : <IconCopy size={16} />}
+              >
                 {copied ? words.copied : words.copy}
               </Button>
             )}

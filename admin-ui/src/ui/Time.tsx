@@ -5,7 +5,12 @@ import { locale, translate } from "@/language";
 const MINUTE_MS = 60_000;
 const DAY_MS = 86_400_000;
 const RELATIVE_WITHIN_MS = 14 * DAY_MS;
-const UNITS = [["day", DAY_MS], ["hour", 3_600_000], ["minute", MINUTE_MS], ["second", 1000]] as const;
+const UNITS = [
+  ["day", DAY_MS],
+  ["hour", 3_600_000],
+  ["minute", MINUTE_MS],
+  ["second", 1000],
+] as const;
 
 const dates = new Intl.DateTimeFormat(locale, { dateStyle: "medium" });
 const dateTimes = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });

@@ -12,7 +12,14 @@ const TYPING_PAUSE_MS = 200;
 
 const People = graphql(`
   query People($search: String) {
-    people(search: $search, first: 20) { nodes { id username name department } }
+    people(search: $search, first: 20) {
+      nodes {
+        id
+        username
+        name
+        department
+      }
+    }
   }
 `);
 
@@ -69,12 +76,28 @@ function usePeople(by: "id" | "username", chosen: string[]) {
   };
 }
 
-export function UserPicker({ by = "id", value, ...rest }: Props & { value?: string | null; onChange: (value: string | null) => void }) {
+export function UserPicker({
+  by = "id",
+  value,
+  ...rest
+}: Props & { value?: string | null; onChange: (value: string | null) => void }) {
   const people = usePeople(by, value ? [value] : []);
   const clearButtonProps = { "aria-label": words.clear };
-  return <Select {...people} value={value || null} clearable={!rest.required} clearButtonProps={clearButtonProps} {...rest} />;
+  return (
+    <Select
+      {...people}
+      value={value || null}
+      clearable={!rest.required}
+      clearButtonProps={clearButtonProps}
+      {...rest}
+    />
+  );
 }
 
-export function UsersPicker({ by = "id", value = [], ...rest }: Props & { value?: string[]; onChange: (value: string[]) => void }) {
+export function UsersPicker({
+  by = "id",
+  value = [],
+  ...rest
+}: Props & { value?: string[]; onChange: (value: string[]) => void }) {
   return <MultiSelect {...usePeople(by, value)} value={value} hidePickedOptions {...rest} />;
 }

@@ -18,7 +18,13 @@ export function Doorway({ title, children }: { title: string; children: ReactNod
       <div className={classes.panel}>
         <Group justify="space-between">
           <Brand />
-          <Button variant="subtle" color="gray" size="xs" leftSection={<IconLanguage size={16} />} onClick={() => switchLanguage(other)}>
+          <Button
+            variant="subtle"
+            color="gray"
+            size="xs"
+            leftSection={<IconLanguage size={16} />}
+            onClick={() => switchLanguage(other)}
+          >
             {LANGUAGE_NAMES[other]}
           </Button>
         </Group>

@@ -11,7 +11,13 @@ import { t } from "./messages";
 const LAST_TENANT_KEY = "stepwell.tenant";
 
 const SignIn = graphql(`
-  mutation SignIn($input: SignInInput!) { signIn(input: $input) { accessToken expiresAt refreshToken } }
+  mutation SignIn($input: SignInInput!) {
+    signIn(input: $input) {
+      accessToken
+      expiresAt
+      refreshToken
+    }
+  }
 `);
 
 export default function SignInPage() {
@@ -30,9 +36,29 @@ export default function SignInPage() {
     <Doorway title={t.signIn}>
       <form onSubmit={onSubmit}>
         <Stack>
-          <TextInput label={t.tenant} description={t.tenantHint} autoFocus={!tenant} {...exact} {...form.getInputProps("tenant")} />
-          <TextInput label={t.username} required autoComplete="username" autoFocus={!!tenant} {...exact} {...form.getInputProps("username")} />
-          <TextInput label={t.password} required type="password" autoComplete="current-password" {...exact} {...form.getInputProps("password")} />
+          <TextInput
+            label={t.tenant}
+            description={t.tenantHint}
+            autoFocus={!tenant}
+            {...exact}
+            {...form.getInputProps("tenant")}
+          />
+          <TextInput
+            label={t.username}
+            required
+            autoComplete="username"
+            autoFocus={!!tenant}
+            {...exact}
+            {...form.getInputProps("username")}
+          />
+          <TextInput
+            label={t.password}
+            required
+            type="password"
+            autoComplete="current-password"
+            {...exact}
+            {...form.getInputProps("password")}
+          />
           <ErrorAlert error={error instanceof ApiError && error.code === "UNAUTHENTICATED" ? t.wrong : error} />
           <Button type="submit" size="md" mt={4} loading={isBusy}>
             {t.signIn}
