@@ -4,5 +4,6 @@
 #![recursion_limit = "256"]
 
 pub mod commands;
+mod examples;
 pub mod graphql;
 mod http;

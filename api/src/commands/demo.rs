@@ -10,16 +10,15 @@ use stepwell_engine::service::users::{self, CreateUser};
 use stepwell_engine::{Caller, Engine, Result, Settings};
 use tracing::level_filters::LevelFilter;
 
-use super::examples;
 use super::serve::{Outbound, WebAppChoice, start_logging};
-use crate::http;
+use crate::{examples, http};
 
 const TENANT: &str = "demo";
 const ADMIN: &str = "admin";
 const EMPLOYEE: &str = "employee";
 const MANAGER: &str = "manager";
 /// Each is held by one user of the same name.
-pub(super) const ROLES: [&str; 7] = [EMPLOYEE, MANAGER, "hr", "support", "lettings", "finance", "purchasing"];
+const ROLES: [&str; 8] = [EMPLOYEE, MANAGER, "hr", "support", "lettings", "finance", "purchasing", "legal"];
 const USUAL_PORT: u16 = 8080;
 
 #[derive(clap::Args)]
@@ -84,7 +83,7 @@ async fn furnish(engine: &Engine, operator_password: String) -> Result<SignIns> 
     }
     // A caller sees the tenant as it was when they were authenticated, which was before the roles were held.
     let admin = sign_in(engine, Some(TENANT), ADMIN, sign_ins[0].1.clone()).await?;
-    deploy::deploy(&admin, examples::resources(), false).await?;
+    deploy::deploy(&admin, examples::all().into_iter().flat_map(|(_, files)| files).collect(), false).await?;
     Ok(sign_ins)
 }
 

@@ -4,7 +4,6 @@ mod check;
 mod convert;
 mod demo;
 mod doctor;
-mod examples;
 mod model_files;
 mod paths;
 mod reset_operator_password;

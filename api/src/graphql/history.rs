@@ -144,6 +144,11 @@ impl HistoryEntry {
         self.1.event.element.as_deref()
     }
 
+    /// That element's name, in the version that the instance is on now.
+    async fn element_name(&self) -> Option<&str> {
+        self.1.element_name.as_deref()
+    }
+
     /// A name from the model, such as that of a flow, variable or outcome.
     async fn detail(&self) -> Option<&str> {
         self.1.event.detail.as_deref()

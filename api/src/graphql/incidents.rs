@@ -75,8 +75,10 @@ impl Incident {
 }
 
 /// Which incidents to list.
-#[derive(InputObject)]
+#[derive(InputObject, Default)]
 struct IncidentFilter {
+    /// Only those in requests of the process with this key.
+    process: Option<String>,
     /// Only those under the same root as this instance.
     instance_id: Option<ID>,
 }
@@ -112,8 +114,10 @@ impl IncidentQueries {
         #[graphql(desc = "The page's size: 50 unless given, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The previous page's `endCursor`.")] after: Option<String>,
     ) -> Result<Connection<Incident>> {
-        let instance = filter.and_then(|filter| filter.instance_id).map(String::from);
-        let page = incidents::list(caller(context), instance.as_deref(), &page_request(first, after)?).await?;
+        let (IncidentFilter { process, instance_id }, request) =
+            (filter.unwrap_or_default(), page_request(first, after)?);
+        let instance = instance_id.map(String::from);
+        let page = incidents::list(caller(context), process.as_deref(), instance.as_deref(), &request).await?;
         Ok(Connection::new(page, Work::cursor, Incident))
     }
 }

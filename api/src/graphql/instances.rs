@@ -1,12 +1,14 @@
 //! Instances, and lists of them.
 
-use async_graphql::{Context, Enum, ID, InputObject, Object};
-use stepwell_engine::service::{explanation, history, instances, tasks, waits};
+use async_graphql::{Context, Enum, ID, Object};
+use stepwell_engine::service::{choices, explanation, history, instances, tasks, waits};
 use stepwell_engine::{Error, Result, store};
 use stepwell_kernel::{self as kernel, Address};
 
 use super::caller;
+use super::choices::InstanceAction;
 use super::history::HistoryEntry;
+use super::instance_filter::InstanceFilter;
 use super::paging::{Connection, PageInfo, page_request};
 use super::processes::Process;
 use super::scalars::{DateTime, Json};
@@ -127,6 +129,21 @@ impl Instance {
         Ok(self.0.variables(caller(context)).await?.into())
     }
 
+    /// The form-js form through which to show the caller `variables`: the start form, or else one of their own.
+    async fn form(&self, context: &Context<'_>) -> Result<Option<Json>> {
+        Ok(self.0.form(caller(context)).await?.map(|form| Json(form.schema().clone())))
+    }
+
+    /// What the caller may do with it now.
+    async fn actions(&self, context: &Context<'_>) -> Result<Vec<InstanceAction>> {
+        Ok(Box::pin(choices::of_instance(caller(context), &self.0)).await?.into_iter().map(Into::into).collect())
+    }
+
+    /// The ids of the elements that it has reached, and of the flows that it has taken.
+    async fn visited(&self, context: &Context<'_>) -> Result<Vec<String>> {
+        Ok(history::visited(caller(context), &self.0).await?.iter().map(ToString::to_string).collect())
+    }
+
     /// The id of the outermost instance above this one, or its own if nothing called it.
     async fn root_id(&self) -> ID {
         Address { key: kernel::Key::ROOT, ..self.0.address() }.into()
@@ -173,8 +190,13 @@ impl Instance {
         #[graphql(desc = "The previous page's `endCursor`.")] after: Option<String>,
     ) -> Result<Connection<Task>> {
         let instance = Some(self.0.address().to_string());
-        task_page(context, tasks::TaskFilter { instance, status: status.map(Into::into), inbox: false }, first, after)
-            .await
+        task_page(
+            context,
+            tasks::TaskFilter { instance, status: status.map(Into::into), ..Default::default() },
+            first,
+            after,
+        )
+        .await
     }
 
     /// What has happened, oldest first. A root's history includes that of the instances it called.
@@ -202,7 +224,7 @@ impl InstanceConnection {
         after: Option<String>,
     ) -> Result<Self> {
         let page = instances::list(caller(context), &filter, &page_request(first, after)?).await?;
-        Ok(Self { page: Connection::new(page, instances::Instance::cursor, Instance), filter })
+        Ok(Self { page: Connection::found(page, Instance), filter })
     }
 }
 
@@ -223,19 +245,6 @@ impl InstanceConnection {
     async fn total_count(&self, context: &Context<'_>) -> Result<i32> {
         instances::count(caller(context), &self.filter).await?.try_into().map_err(Error::internal)
     }
-}
-
-/// Which instances to list.
-#[derive(InputObject, Default)]
-struct InstanceFilter {
-    /// Only those of the process with this key, in any version.
-    process: Option<String>,
-    /// Only those with exactly this business key.
-    business_key: Option<String>,
-    /// Only the request with this number, in any letter case.
-    number: Option<String>,
-    /// Only those with this status.
-    status: Option<InstanceStatus>,
 }
 
 #[derive(Default)]
@@ -260,9 +269,6 @@ impl InstanceQueries {
         #[graphql(desc = "The page's size: 50 unless given, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The previous page's `endCursor`.")] after: Option<String>,
     ) -> Result<InstanceConnection> {
-        let InstanceFilter { process, business_key, number, status } = filter.unwrap_or_default();
-        let filter =
-            store::InstanceFilter { process, business_key, number, status: status.map(Into::into), caller: None };
-        InstanceConnection::read(context, filter, first, after).await
+        InstanceConnection::read(context, filter.unwrap_or_default().try_into()?, first, after).await
     }
 }

@@ -5,18 +5,23 @@
 
 mod audit;
 mod calendar;
+mod choices;
 mod departments;
 mod deployments;
+mod designing;
 mod doctor;
 mod drafts;
 mod events;
 mod execution;
+mod figures;
 mod handing_on;
 mod history;
 mod incidents;
 mod instance_control;
+mod instance_filter;
 mod instances;
 mod jobs;
+mod model_drafts;
 mod notifications;
 pub mod paging;
 pub mod processes;
@@ -58,6 +63,9 @@ struct Query(
     events::EventQueries,
     audit::AuditQueries,
     rehearsal::RehearsalQueries,
+    designing::DesignQueries,
+    model_drafts::ModelDraftQueries,
+    figures::FigureQueries,
     doctor::DoctorQueries,
     notifications::NotificationQueries,
 );
@@ -74,6 +82,7 @@ struct Mutation(
     stand_ins::StandInMutations,
     calendar::CalendarMutations,
     deployments::DeploymentMutations,
+    model_drafts::ModelDraftMutations,
     notifications::NotificationMutations,
     instance_control::InstanceMutations,
     task_actions::TaskMutations,

@@ -1,15 +1,17 @@
 //! Notices to the caller.
 
-use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
-use stepwell_engine::service::notifications;
+use async_graphql::{ComplexObject, Context, ID, InputObject, Object, SimpleObject};
+use stepwell_engine::service::{instances, notifications};
 use stepwell_engine::{Result, store};
 
 use super::caller;
+use super::instances::Instance;
 use super::paging::{Connection, page_request};
 use super::scalars::{DateTime, Json};
 
 /// Something that the caller, or the holders of one of their roles, should know. It is kept for 90 days.
 #[derive(SimpleObject)]
+#[graphql(complex)]
 struct Notification {
     /// The notification's id.
     id: ID,
@@ -25,6 +27,15 @@ struct Notification {
     parameters: Json,
     /// Whether the caller has marked it as read.
     read: bool,
+}
+
+#[ComplexObject]
+impl Notification {
+    /// The instance that it is about, if the caller may still see it.
+    async fn instance(&self, context: &Context<'_>) -> Result<Option<Instance>> {
+        let Some(id) = &self.instance_id else { return Ok(None) };
+        Ok(instances::get(caller(context), id).await?.map(Instance))
+    }
 }
 
 impl From<store::Notification> for Notification {

@@ -6,6 +6,7 @@ use async_graphql::{OutputType, SimpleObject, TypeName};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use stepwell_engine::service::search::Found;
 use stepwell_engine::{Error, Page, PageRequest, Result};
 
 /// Where a page ends.
@@ -13,7 +14,7 @@ use stepwell_engine::{Error, Page, PageRequest, Result};
 pub struct PageInfo {
     /// Whether more items follow this page.
     has_next_page: bool,
-    /// Give this as `after` for the items that follow. Null if the page is empty.
+    /// Give this as `after` for the items that follow. Null if there was nothing to look at.
     end_cursor: Option<String>,
 }
 
@@ -40,12 +41,16 @@ impl<Node: OutputType> Connection<Node> {
         key: impl FnOnce(&Item) -> Key,
         node: impl FnMut(Item) -> Node,
     ) -> Self {
-        let last_key = page.items.last().and_then(|item| serde_json::to_vec(&key(item)).ok());
-        let page_info = PageInfo {
-            has_next_page: page.has_more,
-            end_cursor: last_key.map(|key| BASE64_URL_SAFE_NO_PAD.encode(key)),
-        };
-        Self { nodes: page.items.into_iter().map(node).collect(), page_info }
+        let end = page.items.last().map(key);
+        Self::found(Found { items: page.items, has_more: page.has_more, end }, node)
+    }
+
+    /// A page of a search, which may have looked further than its last item.
+    pub fn found<Item, Key: Serialize>(found: Found<Item, Key>, node: impl FnMut(Item) -> Node) -> Self {
+        let end = found.end.and_then(|key| serde_json::to_vec(&key).ok());
+        let end_cursor = end.map(|key| BASE64_URL_SAFE_NO_PAD.encode(key));
+        let page_info = PageInfo { has_next_page: found.has_more, end_cursor };
+        Self { nodes: found.items.into_iter().map(node).collect(), page_info }
     }
 }
 

@@ -2,8 +2,7 @@
 
 use async_graphql::{Context, Object, SimpleObject};
 use stepwell_engine::clock::instant;
-use stepwell_engine::service::drafts;
-use stepwell_engine::service::processes;
+use stepwell_engine::service::{designing, drafts, figures, processes};
 use stepwell_engine::store::ProcessVersion;
 use stepwell_engine::{Error, Result};
 use stepwell_kernel::{DefinitionId, UserId};
@@ -11,6 +10,7 @@ use stepwell_model::{to_bpmn, to_json};
 
 use super::caller;
 use super::drafts::Draft;
+use super::figures::{StepFigures, count};
 use super::paging::{Connection, page_request};
 use super::scalars::{DateTime, Json};
 use super::users::User;
@@ -24,13 +24,19 @@ impl Process {
     }
 }
 
-/// A file as it was deployed.
-#[derive(SimpleObject)]
-struct Resource {
+/// A model, a form or a file of scenarios.
+#[derive(SimpleObject, Clone)]
+pub(super) struct Resource {
     /// The file's name.
     name: String,
     /// The file's text.
     content: String,
+}
+
+impl From<stepwell_model::Resource> for Resource {
+    fn from(stepwell_model::Resource { name, content }: stepwell_model::Resource) -> Self {
+        Self { name, content }
+    }
 }
 
 /// One version of a process. It never changes.
@@ -49,6 +55,30 @@ impl Process {
     /// Its name, for people to read.
     async fn name(&self) -> Option<&str> {
         self.0.name.as_deref()
+    }
+
+    /// What it is for, from its model's documentation.
+    async fn description(&self, context: &Context<'_>) -> Result<Option<String>> {
+        Ok(processes::mentioned(caller(context), self.0.id()).await?.definition.process().documentation.clone())
+    }
+
+    /// How many instances of this version are running or suspended. Null unless the caller may view or design it.
+    async fn open_instances(&self, context: &Context<'_>) -> Result<Option<i32>> {
+        Ok(figures::open_instances(caller(context), &self.0).await?.map(count))
+    }
+
+    /// Where this version's instances wait, and for how long. For those who may view the process.
+    async fn steps(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "The period, which ends today: 1 to 366 days.", default = 30)] days: i32,
+    ) -> Result<Vec<StepFigures>> {
+        Ok(figures::steps(caller(context), &self.0, days).await?.into_iter().map(Into::into).collect())
+    }
+
+    /// BPMN to draw it from, without scripts or settings. For those who may view or design it.
+    async fn diagram(&self, context: &Context<'_>) -> Result<String> {
+        processes::diagram(caller(context), &self.0).await
     }
 
     /// When this version was deployed.
@@ -94,8 +124,12 @@ impl Process {
 
     /// The file that this version came from. For those who may design it.
     async fn source(&self, context: &Context<'_>) -> Result<Resource> {
-        let stepwell_model::Resource { name, content } = processes::source(caller(context), &self.0).await?;
-        Ok(Resource { name, content })
+        processes::source(caller(context), &self.0).await.map(Into::into)
+    }
+
+    /// That file, and one for each form that lay outside it. For those who may design it.
+    async fn resources(&self, context: &Context<'_>) -> Result<Vec<Resource>> {
+        Ok(designing::files_of(caller(context), &self.0).await?.into_iter().map(Into::into).collect())
     }
 
     /// The model as BPMN 2.0 XML, whichever format it came in. For those who may design it.

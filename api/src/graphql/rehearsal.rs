@@ -3,6 +3,7 @@
 use async_graphql::{Context, InputObject, Object, SimpleObject};
 use stepwell_engine::Result;
 use stepwell_engine::service::rehearsal;
+use stepwell_kernel::Waiting;
 use stepwell_kernel::rehearsal::{Performance, Scenario, Scene, SceneWait};
 use stepwell_scripting::Name;
 
@@ -20,6 +21,8 @@ struct RehearseInput {
     resources: Vec<ResourceInput>,
     /// The text of a scenario file. To go step by step, add a step and ask again.
     scenarios: String,
+    /// Lets the tenant's users take part, with their roles and managers.
+    tenant_people: Option<bool>,
 }
 
 /// What a rehearsal showed.
@@ -91,7 +94,13 @@ struct RehearsedWait {
     name: Option<String>,
     /// When a timer fires next, or a task is due.
     due_at: Option<DateTime>,
-    /// Those of the scenario's people who can act on a task.
+    /// A task's name.
+    title: Option<String>,
+    /// A task's form, as form-js JSON.
+    form: Option<Json>,
+    /// The values that the form shows. Null if they take more than 64 KB.
+    data: Option<Json>,
+    /// Who can act on a task: the first 100.
     people: Vec<String>,
     /// A task's outcomes.
     outcomes: Vec<String>,
@@ -119,8 +128,13 @@ fn texts(names: &[Name]) -> Vec<String> {
 }
 
 impl From<SceneWait> for RehearsedWait {
-    fn from(SceneWait { wait, people, outcomes, explanation }: SceneWait) -> Self {
+    fn from(SceneWait { wait, people, outcomes, form, explanation }: SceneWait) -> Self {
+        let (form, data) = form.unzip();
+        let title = if let Waiting::Task(task) = &wait.what { task.name.as_deref() } else { None };
         Self {
+            title: title.map(Into::into),
+            form: form.map(|form| Json(form.schema().clone())),
+            data: data.flatten().map(|data| Json(data.to_json())),
             kind: wait.what.kind().into(),
             element_id: wait.element.to_string(),
             name: wait.what.name().map(Name::to_string),
@@ -179,7 +193,8 @@ impl RehearsalQueries {
         #[graphql(desc = "The draft and its scenarios.")] input: RehearseInput,
     ) -> Result<Rehearsal> {
         let resources = input.resources.into_iter().map(Into::into).collect();
-        let done = rehearsal::rehearse(caller(context), resources, input.scenarios).await?;
+        let done =
+            rehearsal::rehearse(caller(context), resources, input.scenarios, input.tenant_people == Some(true)).await?;
         let scenarios: Vec<RehearsedScenario> = done.performances.into_iter().map(Into::into).collect();
         Ok(Rehearsal {
             passed: !scenarios.is_empty() && scenarios.iter().all(|scenario| scenario.failure.is_none()),

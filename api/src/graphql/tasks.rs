@@ -1,16 +1,18 @@
 //! Tasks, and lists of them.
 
 use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
-use stepwell_engine::service::drafts;
-use stepwell_engine::service::tasks;
-use stepwell_engine::{Result, store};
+use stepwell_engine::service::{choices, drafts, tasks};
+use stepwell_engine::{PageRequest, Result, store};
 
-use super::caller;
+use super::choices::TaskAction;
 use super::drafts::Draft;
 use super::instances::Instance;
 use super::paging::{Connection, page_request};
 use super::scalars::{DateTime, Json, saturated};
 use super::users::User;
+use super::{caller, visit};
+
+const MAX_COUNTED_TASKS: usize = 100;
 
 /// Whether a task is open, and if not, how it was closed.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
@@ -121,6 +123,16 @@ impl Task {
         Ok(self.0.model(caller(context)).await?.1.iter().map(ToString::to_string).collect())
     }
 
+    /// The outcome that is a yes. Null if it has no outcomes, or if the model does not say.
+    async fn approving_outcome(&self, context: &Context<'_>) -> Result<Option<String>> {
+        Ok(self.0.approving_outcome(caller(context)).await?.map(|outcome| outcome.to_string()))
+    }
+
+    /// What the caller may do with it now.
+    async fn actions(&self, context: &Context<'_>) -> Result<Vec<TaskAction>> {
+        Ok(Box::pin(choices::of_task(caller(context), &self.0)).await?.into_iter().map(Into::into).collect())
+    }
+
     /// When it was created.
     async fn created_at(&self) -> DateTime {
         DateTime(self.0.work.wait.since)
@@ -162,7 +174,7 @@ impl Task {
     }
 }
 
-/// Which tasks to list.
+/// Which tasks to list. A page looks at 50,000 tasks at most, and so can be short or empty although another follows.
 #[derive(InputObject, Default)]
 struct TaskFilter {
     /// Only this instance's. A root's include those of the instances it called.
@@ -171,6 +183,17 @@ struct TaskFilter {
     status: Option<TaskStatus>,
     /// Only those the caller can act on now.
     inbox: Option<bool>,
+    /// Only those that the caller completed or returned. The latest decision comes first.
+    done: Option<bool>,
+    /// Only those of requests of the process with this key.
+    process: Option<String>,
+    /// Only those with each of these words in their name, their request's title, number or business key, or its
+    /// initiator's name.
+    search: Option<String>,
+    /// Only open ones that are due before this time. Outside an inbox or instance, the soonest comes first.
+    due_before: Option<DateTime>,
+    /// The same as a `dueBefore` of now.
+    overdue: Option<bool>,
 }
 
 pub async fn task_page(
@@ -180,7 +203,7 @@ pub async fn task_page(
     after: Option<String>,
 ) -> Result<Connection<Task>> {
     let page = tasks::list(caller(context), &filter, &page_request(first, after)?).await?;
-    Ok(Connection::new(page, tasks::Task::cursor, Task))
+    Ok(Connection::found(page, Task))
 }
 
 #[derive(Default)]
@@ -201,8 +224,25 @@ impl TaskQueries {
         #[graphql(desc = "The page's size: 50 unless given, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The previous page's `endCursor`.")] after: Option<String>,
     ) -> Result<Connection<Task>> {
-        let TaskFilter { instance_id, status, inbox } = filter.unwrap_or_default();
-        let (instance, status) = (instance_id.map(String::from), status.map(Into::into));
-        task_page(context, tasks::TaskFilter { instance, status, inbox: inbox == Some(true) }, first, after).await
+        let filter = filter.unwrap_or_default();
+        let now = filter.overdue.filter(|&overdue| overdue).map(|_| visit(context).engine.now());
+        let filter = tasks::TaskFilter {
+            instance: filter.instance_id.map(String::from),
+            status: filter.status.map(Into::into),
+            inbox: filter.inbox == Some(true),
+            done: filter.done == Some(true),
+            process: filter.process,
+            search: filter.search,
+            due_before: filter.due_before.map(|time| time.0).into_iter().chain(now).min(),
+        };
+        task_page(context, filter, first, after).await
+    }
+
+    /// How many tasks the caller can act on now. The count stops at 100.
+    async fn inbox_count(&self, context: &Context<'_>) -> Result<i32> {
+        let filter = tasks::TaskFilter { inbox: true, ..Default::default() };
+        let found =
+            tasks::list(caller(context), &filter, &PageRequest { first: MAX_COUNTED_TASKS, after: None }).await?;
+        Ok(saturated(found.items.len() as u64))
     }
 }

@@ -66,6 +66,7 @@ impl Run<'_> {
         let kind = &place.definition.node(index).kind;
         match kind {
             _ if *entry == Entry::Triggered => self.finish(place, None),
+            Kind::UserTask(task) if task.approval.copy_only => self.finish(place, None),
             Kind::UserTask(_) => self.offer_task(place, entry),
             Kind::StartEvent(_) if matches!(entry, Entry::Again { .. }) => self.offer_task(place, entry),
             Kind::ScriptTask(task) => self.run_script_task(place, task),

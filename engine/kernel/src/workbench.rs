@@ -46,6 +46,11 @@ impl World {
             .clone()
     }
 
+    /// Someone with a profile of their own, under the next id.
+    pub(crate) fn admit(&mut self, person: &Person) {
+        self.people.push(Arc::new(Person { id: UserId(self.people.len() as i64 + 1), ..person.clone() }));
+    }
+
     pub fn set_manager(&mut self, username: &str, manager: &str) {
         let people = self.people.iter_mut().filter(|person| person.username == username);
         people.for_each(|person| Arc::make_mut(person).manager = Some(manager.into()));

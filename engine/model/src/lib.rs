@@ -28,6 +28,6 @@ extern crate self as stepwell_model;
 pub use bundle::{Bundle, Surroundings, read};
 pub use definition::*;
 pub use finding::{Code, Finding, Severity};
-pub use formats::{MAX_RESOURCE_BYTES, Resource, from_stored, json_schema, to_bpmn, to_json};
+pub use formats::{MAX_RESOURCE_BYTES, Resource, from_stored, json_schema, outline, to_bpmn, to_json};
 pub use numbering::Numbering;
 pub use process::*;

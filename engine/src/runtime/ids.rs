@@ -29,6 +29,11 @@ impl Ids {
     }
 }
 
+/// No id that is made from this time on is lower.
+pub(crate) fn first_id_at(time: Timestamp) -> i64 {
+    time.as_microsecond().saturating_mul(1 << NODE_BITS)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

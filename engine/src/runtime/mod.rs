@@ -15,11 +15,14 @@ mod projection;
 pub(crate) mod signals;
 mod starting;
 mod stepping;
+mod tallies;
+mod trial;
 mod turn;
 
 pub(crate) use command::{Done, Failure, Halt, Order, busy};
 pub(crate) use facts::Gathered;
 use ids::Ids;
+pub(crate) use ids::first_id_at;
 pub(crate) use lineage::Lineage;
 use pacing::Pacing;
 use turn::Roots;

@@ -40,6 +40,8 @@ impl Projection<'_> {
         }
         self.readers();
         self.onlookers()?;
+        let today = turn.tenant().zone().to_datetime(occasion.now).date().into();
+        self.rows.tally(after, &super::tallies::additions(turn.state(), changes, occasion.now, today)?);
         self.agenda();
         self.effects();
         Ok((self.rows, sizes))
@@ -62,7 +64,7 @@ impl Projection<'_> {
         if view.key != Key::ROOT {
             self.rows.put_called_instance(self.after, view);
         } else if is_new && let Some(initiator) = view.initiator {
-            self.rows.add_reader(Audience::user(initiator), self.after.id, Key::ROOT, (view.definition, ""));
+            self.rows.add_reader(Audience::initiator(initiator), self.after.id, Key::ROOT, (view.definition, ""));
         }
     }
 
@@ -156,8 +158,9 @@ impl Projection<'_> {
     fn onlookers(&mut self) -> Result<(), Need> {
         let mut readers = BTreeSet::new();
         for event in &self.changes.history {
-            let stand_in = event.on_behalf_of.and(self.occasion.actor).map(|actor| actor.id);
-            let users = stand_in.into_iter().chain(event.user.filter(|_| event.kind == EventKind::CopySent));
+            let stand_in = event.on_behalf_of.and(self.occasion.actor).map(|actor| Audience::user(actor.id));
+            let copied = event.user.filter(|_| event.kind == EventKind::CopySent).map(Audience::copied);
+            let users = stand_in.into_iter().chain(copied);
             readers.extend(users.filter_map(|user| Some((user, event.instance, event.element.as_ref()?))));
         }
         for (user, instance, element) in readers {
@@ -167,7 +170,7 @@ impl Projection<'_> {
                 None => self.turn.state().instance(instance)?.map(|view| view.definition),
             };
             if let Some(definition) = definition {
-                self.rows.add_reader(Audience::user(user), self.after.id, instance, (definition, element));
+                self.rows.add_reader(user, self.after.id, instance, (definition, element));
             }
         }
         Ok(())

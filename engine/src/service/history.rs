@@ -1,16 +1,19 @@
 //! An instance's history, with only those values that its reader may see.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
-use stepwell_kernel::{Event, EventKind, Key, UserId};
-use stepwell_scripting::{Fields, Value};
+use stepwell_kernel::{Address, Event, EventKind, Key, UserId};
+use stepwell_scripting::{Fields, Name, Value};
 
 use super::access::member;
-use super::instances::Instance;
+use super::instances::{self, Instance};
 use super::waits::{HIDDEN_NAME, computes_its_name};
 use crate::{Account, Caller, Page, PageRequest, Result};
 
 /// One command can leave thousands of events, so few are read at a time.
 const CHAPTERS_PER_READ: usize = 16;
+const EVENTS_PER_READ: usize = 10_000;
 
 /// An event's place in history: the revision that its command made, and its position among that command's events.
 pub type HistoryCursor = (i64, usize);
@@ -21,6 +24,8 @@ pub struct Entry {
     /// Who gave the command. Nobody, if the server itself did.
     pub actor: Option<UserId>,
     pub event: Event,
+    /// In the version that its instance is on now.
+    pub element_name: Option<String>,
 }
 
 /// Oldest first. A root's history includes that of the instances it called.
@@ -35,6 +40,7 @@ pub async fn of(caller: &Caller, instance: &Instance, request: &PageRequest<Hist
             }
         }
     }
+    name_elements(account, instance, &mut page.items).await?;
     let people: Vec<_> = page
         .items
         .iter()
@@ -43,6 +49,42 @@ pub async fn of(caller: &Caller, instance: &Instance, request: &PageRequest<Hist
         .collect();
     account.tenant.preload_users(people).await?;
     Ok(page)
+}
+
+/// The ids of the elements that the instance itself has reached, and of the flows that it has taken.
+pub async fn visited(caller: &Caller, instance: &Instance) -> Result<BTreeSet<Name>> {
+    use EventKind::*;
+    let (account, mut visited) = (member(caller)?, BTreeSet::new());
+    let mut request = PageRequest { first: EVENTS_PER_READ, after: None };
+    loop {
+        let page = request.page(entries(account, instance, &request).await?);
+        request.after = page.items.last().map(|entry| entry.cursor);
+        for Entry { event, .. } in page.items {
+            if event.instance == instance.address().key
+                && matches!(event.kind, ElementEntered | ElementPassed | JoinReached)
+            {
+                visited.extend(event.element.into_iter().chain(event.detail));
+            }
+        }
+        if !page.has_more {
+            return Ok(visited);
+        }
+        tokio::task::yield_now().await;
+    }
+}
+
+async fn name_elements(account: &Account, instance: &Instance, entries: &mut [Entry]) -> Result<()> {
+    let own = instance.address();
+    let address = |entry: &Entry| Address { key: entry.event.instance, ..own };
+    let called: BTreeSet<_> = entries.iter().map(address).filter(|&address| address != own).collect();
+    let called = instances::load(&account.tenant, &Vec::from_iter(called)).await?;
+    for entry in entries {
+        let Some(id) = &entry.event.element else { continue };
+        let version = called.get(&address(entry)).unwrap_or(instance).view().definition;
+        let definition = &account.tenant.definition(version).await?.definition;
+        entry.element_name = definition.find_node(id).and_then(|node| definition.node(node).name.clone());
+    }
+    Ok(())
 }
 
 async fn entries(account: &Account, instance: &Instance, request: &PageRequest<HistoryCursor>) -> Result<Vec<Entry>> {
@@ -56,7 +98,13 @@ async fn entries(account: &Account, instance: &Instance, request: &PageRequest<H
             is_last |= address.key != Key::ROOT && ending.is_some() && chapter.events.iter().any(ends(address.key));
             let (at, actor) = (chapter.at, chapter.actor);
             let all = chapter.events.into_iter().enumerate();
-            let all = all.map(|(position, event)| Entry { cursor: (chapter.revision, position), at, actor, event });
+            let all = all.map(|(position, event)| Entry {
+                cursor: (chapter.revision, position),
+                at,
+                actor,
+                event,
+                element_name: None,
+            });
             let later = all.filter(|entry| Some(entry.cursor) > request.after);
             let own = later.filter(|entry| address.key == Key::ROOT || entry.event.instance == address.key);
             entries.extend(own.take((request.first + 1).saturating_sub(entries.len())));

@@ -6,13 +6,22 @@ use stepwell_kernel::{Command, WaitKind};
 use super::access::member;
 use super::input;
 use super::instances::Instance;
+use super::policy::{Action, Extent, permit};
 use super::waits::{self, Work};
-use crate::store::WorkCursor;
-use crate::{Caller, Error, Page, PageRequest, Result};
+use crate::store::{Reach, WorkCursor};
+use crate::{Caller, Error, Page, PageRequest, Permission, Result};
 
 /// The open ones, oldest instance first.
-pub async fn list(caller: &Caller, instance: Option<&str>, request: &PageRequest<WorkCursor>) -> Result<Page<Work>> {
-    waits::list(caller, WaitKind::Incident, None, instance, request).await
+pub async fn list(
+    caller: &Caller,
+    process: Option<&str>,
+    instance: Option<&str>,
+    request: &PageRequest<WorkCursor>,
+) -> Result<Page<Work>> {
+    let (account, kind) =
+        (permit(caller, Action::Operate(process.map_or(Extent::SomeProcess, Extent::Process)))?, WaitKind::Incident);
+    let reach = process.map_or_else(|| account.reach_by(Permission::Operate), |key| Reach::granted(&[key], None));
+    waits::list_within(account, &reach, kind, None, instance, request).await
 }
 
 /// Writes the variables where the incident stands, and does again what failed.

@@ -23,6 +23,8 @@ pub enum Action<'a> {
     ManagePeople,
     /// Deploy, rehearse and read models.
     Design(Extent<'a>),
+    /// Read instances and their figures, whoever they involve.
+    View(Extent<'a>),
     /// Work on instances, whoever they involve: their tasks, jobs, incidents, timers and variables.
     Operate(Extent<'a>),
     /// Move running instances to another version.
@@ -62,6 +64,7 @@ impl<'a> Action<'a> {
             Self::ConfigureTenant => (Grantee::Admins, "change its settings"),
             Self::ManagePeople => (Grantee::Admins, "manage its users and roles"),
             Self::Design(extent) => (Grantee::Holders(Permission::Design, extent), "deploy, rehearse or read models"),
+            Self::View(extent) => (Grantee::Holders(Permission::View, extent), "see this"),
             Self::Operate(extent) => (Grantee::Holders(Permission::Operate, extent), "do this"),
             Self::Migrate(extent) => (Grantee::Holders(Permission::Migrate, extent), "migrate instances"),
             Self::ReadAudit => (Grantee::AdminsAndOperator, "read its audit log"),
@@ -108,6 +111,13 @@ impl Account {
             (Some(granted), Extent::Process(key)) => granted == key,
             (Some(_), Extent::EveryProcess) => false,
         })
+    }
+
+    /// Whether the caller may see a process's diagram, and how many instances it has.
+    pub(super) fn oversees(&self, key: &str) -> bool {
+        [Permission::View, Permission::Design]
+            .into_iter()
+            .any(|permission| self.holds(permission, Extent::Process(key)))
     }
 
     /// The keys of the processes for which [`Self::holds`] is true. Nothing stands for every process.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use stepwell_kernel::{DefinitionId, UserId};
 use stepwell_model::forms::Form;
-use stepwell_model::{Process, Resource};
+use stepwell_model::{Process, Resource, outline, to_bpmn};
 use stepwell_scripting::Fields;
 
 use super::policy::{Action, Extent, permit};
@@ -77,4 +77,17 @@ pub async fn export(caller: &Caller, id: DefinitionId, write: fn(&Process) -> St
     let tenant = &permit(caller, Action::Design(Extent::Process(&deployed.header.key)))?.tenant;
     let _turn = tenant.deployment_lane().lock().await;
     tokio::task::spawn_blocking(move || write(deployed.definition.process())).await.map_err(Error::internal)
+}
+
+/// BPMN with the author's own layout, and without scripts or settings.
+pub async fn diagram(caller: &Caller, version: &ProcessVersion) -> Result<String> {
+    let account = permit(caller, Action::UseProcesses)?;
+    if !account.oversees(&version.key) {
+        permit(caller, Action::View(Extent::Process(&version.key)))?;
+    }
+    let (tenant, deployed) = (&account.tenant, mentioned(caller, version.id()).await?);
+    let source = tenant.read().await?.source(version).await?;
+    let draw = move || outline(&source.content).or_else(|| outline(&to_bpmn(deployed.definition.process())));
+    let diagram = tokio::task::spawn_blocking(draw).await.map_err(Error::internal)?;
+    diagram.ok_or_else(|| Error::LimitExceeded("This model is too large to draw.".into()))
 }

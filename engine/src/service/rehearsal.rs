@@ -28,7 +28,13 @@ pub struct Rehearsal {
 /// The blocking thread has no database connection, so it asks the request's own task for deployed processes.
 type Question = (Callee, oneshot::Sender<Option<Arc<Definition>>>);
 
-pub async fn rehearse(caller: &Caller, resources: Vec<Resource>, scenarios: String) -> Result<Rehearsal> {
+/// `with_users` lets the tenant's enabled users take part, beside the scenarios' own people.
+pub async fn rehearse(
+    caller: &Caller,
+    resources: Vec<Resource>,
+    scenarios: String,
+    with_users: bool,
+) -> Result<Rehearsal> {
     let tenant = &permit(caller, Action::Design(Extent::SomeProcess))?.tenant;
     if resources.len() > MAX_RESOURCES {
         return Err(Error::LimitExceeded(format!("The limit is {MAX_RESOURCES} resources in a rehearsal.")));
@@ -39,6 +45,7 @@ pub async fn rehearse(caller: &Caller, resources: Vec<Resource>, scenarios: Stri
     let (forms, keys) = futures_util::try_join!(db.forms(), db.process_keys())?;
     let (zone, (asking, mut questions)) = (tenant.zone().clone(), mpsc::channel::<Question>(1));
     let calendar = tenant.calendar().clone();
+    let users = if with_users { db.all_users().await? } else { Vec::new() };
     let running = tokio::task::spawn_blocking(move || {
         let scenarios = read_within_limit(&scenarios)?;
         let (draft, findings) = read_draft(&resources, &forms, keys)?;
@@ -53,6 +60,7 @@ pub async fn rehearse(caller: &Caller, resources: Vec<Resource>, scenarios: Stri
         };
         let mut stage = Stage::new(draft, may_start);
         stage.set_calendar(calendar);
+        stage.add_people(users.iter().filter(|user| user.enabled).map(|user| &*user.person));
         stage.library = Some(&mut library);
         (stage.zone, stage.keeps_scenes) = (zone, true);
         Ok(perform(stage, scenarios, findings))

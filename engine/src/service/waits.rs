@@ -11,8 +11,8 @@ use super::access::{Target, member, not_found};
 use super::instances::{self, Instance};
 use super::policy::{Action, Extent, permit};
 use crate::runtime::{Halt, Order};
-use crate::store::{Root, WaitCursor, WorkCursor, wait_cursor};
-use crate::{Caller, Error, Page, PageRequest, Permission, Result, Tenant};
+use crate::store::{Reach, Root, WaitCursor, WorkCursor, wait_cursor};
+use crate::{Account, Caller, Error, Page, PageRequest, Permission, Result, Tenant};
 
 /// A wait, open or closed, that leads to its instance.
 pub struct Work {
@@ -125,10 +125,21 @@ pub(super) async fn list(
     request: &PageRequest<WorkCursor>,
 ) -> Result<Page<Work>> {
     let account = permit(caller, Action::Operate(Extent::SomeProcess))?;
+    list_within(account, &account.reach_by(Permission::Operate), kind, name, instance, request).await
+}
+
+pub(super) async fn list_within(
+    account: &Account,
+    reach: &Reach,
+    kind: WaitKind,
+    name: Option<&str>,
+    instance: Option<&str>,
+    request: &PageRequest<WorkCursor>,
+) -> Result<Page<Work>> {
     let Ok(instance) = instance.map(|id| id.trim().parse::<Address>()).transpose() else {
         return Ok(request.page(Vec::new()));
     };
-    let (root, reach) = (instance.map(|instance| instance.root), account.reach_by(Permission::Operate));
-    let waits = account.tenant.read().await?.work(kind, name, root, &reach, request).await?;
+    let root = instance.map(|instance| instance.root);
+    let waits = account.tenant.read().await?.work(kind, name, root, reach, request).await?;
     Ok(request.page(Work::page(waits)))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use futures_util::future::try_join_all;
 use stepwell_kernel::{DefinitionId, Key, Person, RootId, UserId};
 
 use super::Rows;
@@ -10,7 +11,7 @@ use super::commit::{Write, cells};
 use super::prelude::*;
 use super::schema::{instances, readers};
 
-/// Up to this many involvements, a person's lists are read root by root. Past it, they are sifted from everyone's.
+/// Up to this many involvements, a person's roots are all read at once.
 const MAX_LISTED_INVOLVEMENTS: usize = 1000;
 
 /// A user, or everyone who holds a role at the time of asking.
@@ -29,6 +30,21 @@ impl Audience {
     /// Marks a step that this user's roles do not open to them, because of four eyes.
     pub fn barred(id: UserId) -> Self {
         Audience(format!("!{}", id.0))
+    }
+
+    /// A user as the initiator of a root. It is an audience apart, so that their requests are one range of the key.
+    pub fn initiator(id: UserId) -> Self {
+        Audience(format!("^{}", id.0))
+    }
+
+    /// Likewise, as the recipient of a copy.
+    pub fn copied(id: UserId) -> Self {
+        Audience(format!("+{}", id.0))
+    }
+
+    /// All the ways in which a root can have involved this person.
+    fn involving(person: &Person) -> Vec<String> {
+        [Audience::including(person), vec![Audience::initiator(person.id).0, Audience::copied(person.id).0]].concat()
     }
 
     pub(super) fn including(person: &Person) -> Vec<String> {
@@ -50,10 +66,14 @@ pub(crate) enum Reach {
 }
 
 impl Reach {
+    pub fn of(audience: Audience) -> Self {
+        Reach::RootsOf(vec![audience.0])
+    }
+
     /// The roots of these processes, and those that have involved this person.
     pub fn granted(processes: &[&str], person: Option<&Person>) -> Self {
         let processes = processes.iter().map(|key| indexed(key).into_owned()).collect();
-        Reach::Granted { processes, audiences: person.map(Audience::including).unwrap_or_default() }
+        Reach::Granted { processes, audiences: person.map(Audience::involving).unwrap_or_default() }
     }
 }
 
@@ -111,7 +131,7 @@ impl Rows {
 macro_rules! involvements {
     ($db:expr, $person:expr) => {
         (readers::table.filter(readers::tenant.eq($db.tenant)))
-            .filter(readers::audience.eq_any(Audience::including($person)))
+            .filter(readers::audience.eq_any(Audience::involving($person)))
     };
 }
 
@@ -129,16 +149,32 @@ impl TenantDb {
     }
 
     pub(crate) async fn involvements(&self, person: &Person, roots: &[RootId]) -> Result<Vec<Involvement>> {
-        let (own, barred) = (Audience::user(person.id).0, Audience::barred(person.id).0);
+        let own = [Audience::user, Audience::initiator, Audience::copied].map(|audience| audience(person.id).0);
+        let barred = Audience::barred(person.id).0;
         let rows = (readers::table.filter(readers::tenant.eq(self.tenant)))
-            .filter(readers::audience.eq_any([Audience::including(person), vec![barred.clone()]].concat()))
+            .filter(readers::audience.eq_any([Audience::involving(person), vec![barred.clone()]].concat()))
             .filter(readers::root.eq_any(roots.iter().map(|root| root.0).collect::<Vec<_>>()))
             .select((readers::root, readers::instance, readers::definition, readers::element, readers::audience));
         let mut rows: Vec<Involvement> = query!(self, |connection| rows.load(connection))?;
         let step = |row: &Involvement| (row.root, row.instance, row.element.clone());
         let closed: BTreeSet<_> = rows.iter().filter(|row| row.audience == barred).map(step).collect();
-        rows.retain(|row| row.audience == own || !closed.contains(&step(row)));
+        rows.retain(|row| own.contains(&row.audience) || !closed.contains(&step(row)));
         Ok(rows)
+    }
+
+    /// The newest roots, up to `last`, that have involved any of these audiences.
+    pub(crate) async fn latest_roots(&self, audiences: &[String], last: Option<i64>, limit: usize) -> Result<Vec<i64>> {
+        let newest = |audience: String| async move {
+            let rows = (readers::table.filter(readers::tenant.eq(self.tenant)).filter(readers::audience.eq(audience)))
+                .filter(readers::root.le(last.unwrap_or(i64::MAX)))
+                .select(readers::root)
+                .distinct()
+                .order(readers::root.desc())
+                .limit(limit as i64);
+            query!(self, |connection| rows.load::<i64>(connection))
+        };
+        let lists = try_join_all(audiences.iter().cloned().map(newest).collect::<Vec<_>>()).await?;
+        Ok(lists.into_iter().flatten().collect::<BTreeSet<_>>().into_iter().rev().take(limit).collect())
     }
 
     /// The roots for which [`Self::is_involved`] holds.
@@ -146,7 +182,7 @@ impl TenantDb {
         let rows = involvements!(self, person).select(readers::root).limit(MAX_LISTED_INVOLVEMENTS as i64 + 1);
         let roots = query!(self, |connection| rows.load(connection))?;
         Ok(if roots.len() > MAX_LISTED_INVOLVEMENTS {
-            Reach::RootsOf(Audience::including(person))
+            Reach::RootsOf(Audience::involving(person))
         } else {
             Reach::Roots(roots)
         })

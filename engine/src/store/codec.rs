@@ -23,14 +23,28 @@ pub(super) fn encode(record: &impl Serialize) -> Vec<u8> {
 }
 
 pub(super) fn decode<Record: DeserializeOwned>(bytes: &[u8]) -> Result<Record> {
-    let what = std::any::type_name::<Record>();
-    match bytes.split_first() {
-        Some((&FORMAT_VERSION, record)) => rmp_serde::from_slice(record)
-            .map_err(|cause| Error::internal(format!("a stored {what} is damaged: {cause}"))),
-        _ => {
-            Err(Error::internal(format!("a stored {what} is not in format {FORMAT_VERSION}: is this server too old?")))
-        }
+    rmp_serde::from_slice(body::<Record>(bytes)?).map_err(damaged::<Record>)
+}
+
+/// Records that lie end to end.
+pub(super) fn decode_each<Record: DeserializeOwned>(mut bytes: &[u8]) -> Result<Vec<Record>> {
+    let mut records = Vec::new();
+    while !bytes.is_empty() {
+        bytes = body::<Record>(bytes)?;
+        records.push(rmp_serde::from_read(&mut bytes).map_err(damaged::<Record>)?);
     }
+    Ok(records)
+}
+
+fn body<Record>(bytes: &[u8]) -> Result<&[u8]> {
+    bytes.strip_prefix(&[FORMAT_VERSION]).ok_or_else(|| {
+        let what = std::any::type_name::<Record>();
+        Error::internal(format!("a stored {what} is not in format {FORMAT_VERSION}: is this server too old?"))
+    })
+}
+
+fn damaged<Record>(cause: rmp_serde::decode::Error) -> Error {
+    Error::internal(format!("a stored {} is damaged: {cause}", std::any::type_name::<Record>()))
 }
 
 /// Text to search by. Scripts can make text that no index would take, and that is replaced by its digest.

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use diesel::dsl::sql;
 use diesel::sql_types::Bool;
+use jiff::Timestamp;
 use stepwell_kernel::{Address, InstanceView, RootId, Status};
-use stepwell_scripting::Name;
+use stepwell_scripting::{Name, Value};
 
 use super::audiences::{Reach, within_reach};
 use super::codec::{decode, encode, indexed};
@@ -14,6 +15,7 @@ use super::keyset::key;
 use super::prelude::*;
 use super::schema::instances;
 use super::{Root, Rows};
+use crate::runtime::first_id_at;
 use crate::{Page, PageRequest};
 
 /// Which instances to list.
@@ -26,6 +28,52 @@ pub struct InstanceFilter {
     pub number: Option<String>,
     /// Only those that this instance called.
     pub caller: Option<Address>,
+    /// Of `process`.
+    pub version: Option<i32>,
+    pub only_roots: bool,
+    /// Only the roots that the caller started.
+    pub mine: bool,
+    /// Only the roots of which the caller got a copy.
+    pub copied: bool,
+    /// These two go by the start of the root.
+    pub started_since: Option<Timestamp>,
+    pub started_before: Option<Timestamp>,
+    /// Words in the title, number or business key.
+    pub search: Option<String>,
+    /// Only those that wait here.
+    pub element: Option<String>,
+    pub has_incident: Option<bool>,
+    pub variables: Vec<VariableCondition>,
+}
+
+impl InstanceFilter {
+    /// Whether it has conditions that the store passes over, and that its caller must test.
+    pub(crate) fn sifts(&self) -> bool {
+        self.search.is_some() || self.element.is_some() || self.has_incident.is_some() || !self.variables.is_empty()
+    }
+}
+
+/// A test of one variable.
+#[derive(Clone, Debug)]
+pub struct VariableCondition {
+    /// The variable's name, and then the fields within it.
+    pub path: Vec<Name>,
+    pub comparison: Comparison,
+    pub value: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equals,
+    Contains,
+    AtLeast,
+    AtMost,
+}
+
+/// What a filter's request number and version stand for.
+struct LookedUp {
+    roots: Option<Vec<i64>>,
+    definition: Option<i64>,
 }
 
 /// An instance's place in a list: its root and serial.
@@ -94,7 +142,7 @@ impl Rows {
 
 /// The one predicate of both the list and its count.
 macro_rules! matching {
-    ($db:expr, $filter:expr, $numbered:expr, $reach:expr) => {{
+    ($db:expr, $filter:expr, $looked_up:expr, $reach:expr) => {{
         let mut rows = instances::table.filter(instances::tenant.eq($db.tenant)).into_boxed();
         if let Some(process) = &$filter.process {
             rows = rows.filter(instances::process.eq(indexed(process)));
@@ -102,7 +150,22 @@ macro_rules! matching {
         if let Some(business_key) = &$filter.business_key {
             rows = rows.filter(instances::business_key.eq(indexed(business_key)));
         }
-        if let Some(roots) = &$numbered {
+        if let Some(definition) = $looked_up.definition {
+            rows = rows.filter(instances::definition.eq(definition));
+        }
+        if $filter.only_roots || $filter.mine || $filter.copied {
+            rows = rows.filter(instances::serial.eq(0));
+        }
+        if let Some(time) = $filter.started_since {
+            rows = rows.filter(instances::root.ge(first_id_at(time)));
+        }
+        if let Some(time) = $filter.started_before {
+            rows = rows.filter(instances::root.lt(first_id_at(time)));
+        }
+        if $filter.element.is_some() || $filter.has_incident == Some(true) {
+            rows = rows.filter(instances::status.le(status_number(Status::Suspended)));
+        }
+        if let Some(roots) = &$looked_up.roots {
             rows = rows.filter(instances::root.eq_any(roots)).filter(instances::serial.eq(0));
         }
         if let Some(status) = $filter.status {
@@ -135,6 +198,17 @@ impl TenantDb {
         rows.into_iter().map(InstanceRow::decode).collect()
     }
 
+    async fn look_up(&self, filter: &InstanceFilter) -> Result<LookedUp> {
+        let definition = match (&filter.process, filter.version) {
+            (Some(key), Some(version)) => {
+                let found = self.version_up_to(&indexed(key), version).await?;
+                Some(found.filter(|found| found.version == version).map_or(0, |found| found.id().0))
+            }
+            _ => None,
+        };
+        Ok(LookedUp { roots: self.numbered(filter.number.as_deref()).await?, definition })
+    }
+
     /// Newest first.
     pub(crate) async fn instances(
         &self,
@@ -142,9 +216,9 @@ impl TenantDb {
         reach: &Reach,
         request: &PageRequest<InstanceCursor>,
     ) -> Result<Page<StoredInstance>> {
-        let numbered = self.numbered(filter.number.as_deref()).await?;
+        let looked_up = self.look_up(filter).await?;
         let (root, serial) = request.after.unwrap_or((i64::MAX, 0));
-        let rows = query!(self, |connection| matching!(self, filter, numbered, reach)
+        let rows = query!(self, |connection| matching!(self, filter, looked_up, reach)
             .filter(key!("(root, serial) <", root, serial))
             .order((instances::root.desc(), instances::serial.desc()))
             .limit(request.limit())
@@ -154,7 +228,7 @@ impl TenantDb {
     }
 
     pub(crate) async fn count_instances(&self, filter: &InstanceFilter, reach: &Reach) -> Result<i64> {
-        let numbered = self.numbered(filter.number.as_deref()).await?;
-        Ok(query!(self, |connection| matching!(self, filter, numbered, reach).count().get_result(connection))?)
+        let looked_up = self.look_up(filter).await?;
+        Ok(query!(self, |connection| matching!(self, filter, looked_up, reach).count().get_result(connection))?)
     }
 }

@@ -71,7 +71,7 @@ pub(crate) struct StoredTask {
     pub closing: Option<Closing>,
 }
 
-/// A task's place in a list: its time of creation, root and serial.
+/// A task's place in a list: the time by which the list is ordered, its root and its serial.
 pub type TaskCursor = (i64, i64, i64);
 const BEFORE_ALL: TaskCursor = (i64::MIN, 0, 0);
 
@@ -83,7 +83,9 @@ impl Rows {
     pub(crate) fn put_task(&mut self, root: RootId, wait: &Wait, closing: Option<&Closing>) {
         let status = closing.map_or(TaskStatus::Open, |closing| closing.status) as i16;
         let data = encode(&(wait, closing));
-        self.push(Write::Task, cells![root.0, wait.key.serial, status, wait.instance.serial, wait.since, data]);
+        let (serial, due_at) = (wait.key.serial, wait.what.due_at().filter(|_| closing.is_none()));
+        let (by, at) = closing.and_then(|closing| Some((closing.by?.0, closing.at))).unzip();
+        self.push(Write::Task, cells![root.0, serial, status, wait.instance.serial, wait.since, due_at, by, at, data]);
     }
 
     pub(crate) fn offer_task(&mut self, to: Audience, root: RootId, wait: &Wait) {
@@ -109,6 +111,16 @@ fn merge(request: &PageRequest<TaskCursor>, rows: impl IntoIterator<Item = TaskR
         rows.into_iter().map(|(since, root, serial, data)| ((since, root, serial), data)).collect();
     let oldest = by_age.iter().take(request.first + 1).map(|(&(_, root, _), data)| stored(root, data));
     Ok(request.page(oldest.collect::<Result<_>>()?))
+}
+
+fn in_order(request: &PageRequest<TaskCursor>, rows: Vec<(i64, Vec<u8>)>) -> Result<Page<StoredTask>> {
+    Ok(request.page(rows.iter().map(|(root, data)| stored(*root, data)).collect::<Result<_>>()?))
+}
+
+macro_rules! due {
+    ($db:expr, $before:expr) => {
+        tasks::table.filter(tasks::tenant.eq($db.tenant)).filter(tasks::due_at.lt($before.as_microsecond()))
+    };
 }
 
 impl TenantDb {
@@ -173,6 +185,38 @@ impl TenantDb {
             .limit(request.limit())
             .select(COLUMNS);
         Ok(query!(self, |connection| within_reach!(rows.into_boxed(), tasks, reach).load(connection))?)
+    }
+
+    /// The latest decision first.
+    pub(crate) async fn decided_by(&self, user: UserId, request: &PageRequest<TaskCursor>) -> Result<Page<StoredTask>> {
+        let (at, root, serial) = request.after.unwrap_or((i64::MAX, 0, 0));
+        let rows = (tasks::table.filter(tasks::tenant.eq(self.tenant)).filter(tasks::decided_by.eq(user.0)))
+            .filter(tasks::decided_at.le(at))
+            .filter(key!("(decided_at, root, serial) <", at, root, serial))
+            .order((tasks::decided_at.desc(), tasks::root.desc(), tasks::serial.desc()))
+            .limit(request.limit())
+            .select((tasks::root, tasks::data));
+        in_order(request, query!(self, |connection| rows.load(connection))?)
+    }
+
+    /// Open tasks, the one that is due soonest first.
+    pub(crate) async fn due_tasks(
+        &self,
+        before: Timestamp,
+        reach: &Reach,
+        request: &PageRequest<TaskCursor>,
+    ) -> Result<Page<StoredTask>> {
+        let (due_at, root, serial) = request.after.unwrap_or(BEFORE_ALL);
+        let rows = (due!(self, before).filter(key!("(due_at, root, serial) >", due_at, root, serial)))
+            .order((tasks::due_at, tasks::root, tasks::serial))
+            .limit(request.limit())
+            .select((tasks::root, tasks::data));
+        in_order(request, query!(self, |connection| within_reach!(rows.into_boxed(), tasks, reach).load(connection))?)
+    }
+
+    pub(crate) async fn count_due_tasks(&self, before: Timestamp, reach: &Reach) -> Result<i64> {
+        let rows = due!(self, before).count();
+        Ok(query!(self, |connection| within_reach!(rows.into_boxed(), tasks, reach).get_result(connection))?)
     }
 
     /// A called instance's own tasks, or all of a root's. With `inbox_of`, only those offered to these people.

@@ -4,6 +4,7 @@ mod chores;
 mod lanes;
 mod start_timers;
 pub(crate) mod sweeping;
+mod tallying;
 
 use std::time::Duration;
 
@@ -40,6 +41,7 @@ impl Engine {
             tokio::select! {
                 _ = join3(lanes, start_timers::work(&engine), crate::doctor::daily::work(&engine)) => {}
                 () = sweeping::work(&engine) => {}
+                () = tallying::work(&engine) => {}
                 () = engine.0.workers.stopping.notified() => {}
             }
         };

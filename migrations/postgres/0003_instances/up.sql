@@ -52,10 +52,16 @@ CREATE TABLE tasks (
     serial BIGINT NOT NULL,
     instance BIGINT NOT NULL,
     since BIGINT NOT NULL,
+    due_at BIGINT,
+    decided_by BIGINT,
+    decided_at BIGINT,
     data BYTEA NOT NULL,
     PRIMARY KEY (tenant, root, serial)
 );
 CREATE INDEX tasks_by_age ON tasks (tenant, status, since, root, serial) WHERE status IS NOT NULL;
+-- Only an open task has a `due_at`.
+CREATE INDEX tasks_by_due_time ON tasks (tenant, due_at, root, serial) WHERE due_at IS NOT NULL;
+CREATE INDEX tasks_by_decider ON tasks (tenant, decided_by, decided_at) WHERE decided_by IS NOT NULL;
 
 -- The tasks that a user or role can act on now, oldest first.
 CREATE TABLE inbox (

@@ -24,6 +24,7 @@ impl Run<'_> {
         let is_loop = matches!(token.body, Body::Loop(_));
         let trace = match (kind, token.ballot.as_deref()) {
             _ if !place.definition.has_user_tasks() => return Ok(None),
+            (Kind::UserTask(task), _) if task.approval.copy_only => return Ok(place.after),
             (Kind::UserTask(_), Some(ballot)) => {
                 let answer = ballot.answers.last().cloned().unwrap_or_default();
                 StepKind::Task { answer, alone: ballot.seats == 1 && ballot.answers.len() == 1 }

@@ -87,6 +87,11 @@ impl Stage<'_> {
         self.world.calendar = calendar;
     }
 
+    /// People who take part in every scenario, beside its own. Where the names are the same, these win.
+    pub fn add_people<'p>(&mut self, people: impl IntoIterator<Item = &'p Person>) {
+        people.into_iter().for_each(|person| self.world.admit(person));
+    }
+
     pub fn rehearse(&mut self, scenario: &Scenario) -> Performance {
         Player::new(self, scenario).play(scenario)
     }

@@ -47,7 +47,7 @@ impl<'s, 'l> Player<'s, 'l> {
         let mut world = stage.world.clone();
         world.zone = Some(scenario.zone.as_ref().unwrap_or(&stage.zone).clone());
         world.callees = Some(BTreeMap::new());
-        for (username, roles) in scenario.people.iter() {
+        for (username, roles) in scenario.people.iter().filter(|(name, _)| stage.world.person_named(name).is_none()) {
             world.add_person(username, &roles.iter().map(Name::as_str).collect::<Vec<_>>());
         }
         scenario.managers.iter().for_each(|(report, manager)| world.set_manager(report, manager));

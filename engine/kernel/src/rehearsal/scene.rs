@@ -1,6 +1,7 @@
 //! How a rehearsed instance stands after a step, for a client that goes step by step.
 
 use jiff::Timestamp;
+use stepwell_model::forms::Form;
 use stepwell_scripting::{Name, Value};
 
 use super::player::{Acted, Player, Setback};
@@ -9,6 +10,7 @@ use crate::*;
 const MAX_SCENE_WAITS: usize = 50;
 const MAX_SCENE_FLOWS: usize = 1_000;
 const MAX_SCENE_VARIABLE_BYTES: usize = 64 << 10;
+const MAX_SCENE_PEOPLE: usize = 100;
 const WHOLE: &str = "a workbench holds everything";
 
 #[derive(Debug)]
@@ -35,6 +37,8 @@ pub struct SceneWait {
     /// For a task: who can act on it, and with which outcomes.
     pub people: Vec<Name>,
     pub outcomes: Vec<Name>,
+    /// A task's form, with the values that it shows unless those are too large.
+    pub form: Option<(Form, Option<Value>)>,
     pub explanation: String,
 }
 
@@ -56,8 +60,13 @@ impl Player<'_, '_> {
     fn scene_wait(&self, wait: Wait) -> SceneWait {
         let definition = self.bench.world.definition(wait.definition).expect(WHOLE);
         let task = definition.find_node(&wait.element).filter(|_| wait.what.kind() == WaitKind::Task);
+        let filled = |form: &Form| {
+            let data = Value::from(form.shown(&self.bench.state.read_at(wait.key, |_| true).expect(WHOLE)));
+            (form.clone(), (!data.exceeds_bytes(MAX_SCENE_VARIABLE_BYTES)).then_some(data))
+        };
         SceneWait {
-            people: self.people_of(&wait),
+            form: task.and_then(|task| definition.form(task)).map(filled),
+            people: self.people_of(&wait).into_iter().take(MAX_SCENE_PEOPLE).collect(),
             outcomes: task.map(|task| definition.links(task).outcomes.clone()).unwrap_or_default(),
             explanation: self.explainer().wait(&wait).expect(WHOLE),
             wait,

@@ -8,7 +8,7 @@ mod resource;
 #[cfg(test)]
 mod round_trip;
 
-pub use bpmn::to_bpmn;
+pub use bpmn::{outline, to_bpmn};
 pub use json::{from_stored, json_schema, to_json};
 pub use resource::{MAX_RESOURCE_BYTES, Resource};
 
@@ -37,6 +37,10 @@ pub(crate) struct Content {
 }
 
 pub(crate) fn read(resource: &Resource) -> Content {
+    // Scenarios lie beside their models, and so are often picked up with them.
+    if resource.name.to_lowercase().ends_with(".scenarios.json") {
+        return Content::default();
+    }
     let text = resource.content.trim_start_matches('\u{FEFF}');
     let content = resource::check_size(text.len()).and_then(|()| match text.trim_start().chars().next() {
         Some('<') => bpmn::read(text),

@@ -62,6 +62,9 @@ pub struct Approval {
     /// After a return from this step, the decisions in between stand for as long as the data is unchanged.
     #[serde(default, skip_serializing_if = "is_default")]
     pub straight_back: bool,
+    /// Nobody is asked: the step sends its copies, and the request goes on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub copy_only: bool,
 }
 
 /// How many approvals a vote needs.

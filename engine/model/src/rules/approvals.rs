@@ -18,6 +18,19 @@ pub(super) fn check(definition: &Definition, findings: &mut Findings) {
         check_people(definition, node, task, findings);
         check_outcomes(definition, index, task, findings);
         check_times(node, task, findings);
+        if task.approval.copy_only {
+            check_copy_step(definition, index, task, findings);
+        }
+    }
+}
+
+fn check_copy_step(definition: &Definition, index: NodeIndex, task: &UserTask, findings: &mut Findings) {
+    let (node, rules) = (definition.node(index), &task.approval);
+    if rules.copy_users.is_empty() && rules.copy_groups.is_empty() {
+        findings.invalid(node, "only sends copies, but names nobody to get one", "add `copyUsers` or `copyGroups`");
+    }
+    if !task.names_no_one() || !definition.links(index).outcomes.is_empty() {
+        findings.invalid(node, "only sends copies, but has people to ask or outcomes", "remove those, or `copyOnly`");
     }
 }
 

@@ -8,7 +8,7 @@ use crate::wording::label;
 /// A first step is the initiator's, which is what its author means.
 pub(super) fn check(definition: &Definition) -> impl Iterator<Item = Finding> {
     let is_unassigned = |&index: &NodeIndex| {
-        matches!(&definition.node(index).kind, Kind::UserTask(task) if task.names_no_one())
+        matches!(&definition.node(index).kind, Kind::UserTask(task) if task.names_no_one() && !task.approval.copy_only)
             && !definition.is_first_step(index)
     };
     definition.node_indexes().filter(is_unassigned).map(|index| {

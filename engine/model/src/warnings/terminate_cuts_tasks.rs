@@ -11,6 +11,8 @@ use crate::wording::{label, listed};
 pub(super) fn check(definition: &Definition, forks: &[Fork]) -> impl Iterator<Item = Finding> {
     let ends = forks.iter().flat_map(move |fork| {
         let closes_fork = move |&&(end, _): &&(NodeIndex, Branch)| match definition.node(end).kind.throw() {
+            // An end that states the outcome, such as a rejection, is meant to settle the whole request.
+            _ if matches!(&definition.node(end).kind, Kind::EndEvent(event) if event.outcome.is_some()) => false,
             Some(&Throw::Terminate { all }) => {
                 all || definition.links(end).parent == definition.links(fork.split).parent
             }

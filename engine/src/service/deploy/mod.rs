@@ -58,8 +58,33 @@ impl Findings {
 }
 
 /// `force` overrides the findings that say a run could get stuck, and no others.
-pub async fn deploy(caller: &Caller, mut resources: Vec<Resource>, force: bool) -> Result<Deployment> {
+pub async fn deploy(caller: &Caller, resources: Vec<Resource>, force: bool) -> Result<Deployment> {
     let account = permit(caller, Action::Design(Extent::SomeProcess))?;
+    let resources = Arc::<[Resource]>::from(checked_names(resources)?);
+    let _turn = account.tenant.deployment_lane().lock().await;
+    for _ in 0..MAX_ATTEMPTS {
+        match Box::pin(attempt(account, resources.clone(), force)).await {
+            Err(Error::Conflict(_)) => {}
+            outcome => return outcome,
+        }
+    }
+    Err(Error::Unavailable("Other deployments kept overtaking this one. Try again.".into()))
+}
+
+/// What [`deploy`] would find.
+pub async fn findings(caller: &Caller, resources: Vec<Resource>) -> Result<Findings> {
+    let tenant = &permit(caller, Action::Design(Extent::SomeProcess))?.tenant;
+    let resources = checked_names(resources)?.into();
+    let _turn = tenant.deployment_lane().lock().await;
+    match check::check(tenant, resources, false).await {
+        Ok(checked) => Ok(checked.findings),
+        Err(Error::InvalidModel(findings)) => Ok(findings),
+        Err(error) => Err(error),
+    }
+}
+
+/// Refuses too few files, too many, and names that cannot be stored.
+pub(super) fn checked_names(mut resources: Vec<Resource>) -> Result<Vec<Resource>> {
     if resources.is_empty() {
         return Err(Error::invalid("resources", "expected at least one model or form"));
     }
@@ -69,15 +94,7 @@ pub async fn deploy(caller: &Caller, mut resources: Vec<Resource>, force: bool) 
     for (index, resource) in resources.iter_mut().enumerate() {
         resource.name = names::file_name(&format!("resources.{index}.name"), &resource.name)?;
     }
-    let resources = Arc::<[Resource]>::from(resources);
-    let _turn = account.tenant.deployment_lane().lock().await;
-    for _ in 0..MAX_ATTEMPTS {
-        match Box::pin(attempt(account, resources.clone(), force)).await {
-            Err(Error::Conflict(_)) => {}
-            outcome => return outcome,
-        }
-    }
-    Err(Error::Unavailable("Other deployments kept overtaking this one. Try again.".into()))
+    Ok(resources)
 }
 
 /// Fails with a conflict if another node deployed first.

@@ -1,18 +1,21 @@
 //! Reading instances. Whoever holds an [`Instance`] has been found to be allowed to see it.
 
 mod control;
+mod search;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 pub use control::*;
+pub use search::{count, list};
 use stepwell_kernel::{Address, InstanceView, Key, RootId, State};
+use stepwell_model::forms::Form;
 use stepwell_scripting::{Fields, Name};
 use tokio::sync::OnceCell;
 
 use super::access::{Forms, member, not_found};
-use crate::store::{InstanceCursor, InstanceFilter, Involvement, Root, StoredInstance};
-use crate::{Account, Caller, Page, PageRequest, Result, Tenant};
+use crate::store::{InstanceCursor, Involvement, Root, StoredInstance};
+use crate::{Account, Caller, Result, Tenant};
 
 /// A root or a called instance, as it was when it was read.
 #[derive(Clone)]
@@ -54,7 +57,11 @@ impl Instance {
 
     /// That of the request which it is, or is part of.
     pub async fn number(&self, caller: &Caller) -> Result<Option<&str>> {
-        let (tenant, Company { roots, numbers, .. }) = (&member(caller)?.tenant, &*self.0.company);
+        self.number_in(&member(caller)?.tenant).await
+    }
+
+    pub(super) async fn number_in(&self, tenant: &Tenant) -> Result<Option<&str>> {
+        let Company { roots, numbers, .. } = &*self.0.company;
         let load = || async { tenant.read().await?.numbers(roots).await };
         Ok(numbers.get_or_try_init(load).await?.get(&self.0.root.id.0).map(String::as_str))
     }
@@ -103,6 +110,18 @@ impl Instance {
         self.read(&account.tenant, None, Some(&self.forms(account, self.0.view.key).await?)).await
     }
 
+    /// The form that best shows the caller its variables: the start form, or else the fullest that they were given.
+    pub async fn form(&self, caller: &Caller) -> Result<Option<Form>> {
+        let (account, view) = (member(caller)?, &self.0.view);
+        if account.views(&self.0.root) || view.key == Key::ROOT && view.initiator == Some(account.person().id) {
+            let definition = &account.tenant.definition(view.definition).await?.definition;
+            if let Some(form) = definition.entries(None).first().and_then(|&start| definition.form(start)) {
+                return Ok(Some(form.clone()));
+            }
+        }
+        Ok(self.forms(account, view.key).await?.0.into_iter().max_by_key(|form| form.keys().count()))
+    }
+
     /// The forms that the caller has been given in one instance of this root.
     pub(super) async fn forms(&self, account: &Account, instance: Key) -> Result<Forms> {
         let Company { roots, involvements, .. } = &*self.0.company;
@@ -141,34 +160,6 @@ pub async fn get(caller: &Caller, id: &str) -> Result<Option<Instance>> {
         }
         _ => Ok(None),
     }
-}
-
-/// Newest first.
-pub async fn list(
-    caller: &Caller,
-    filter: &InstanceFilter,
-    request: &PageRequest<InstanceCursor>,
-) -> Result<Page<Instance>> {
-    let account = member(caller)?;
-    let db = account.tenant.read().await?;
-    let Page { items, has_more } = db.instances(filter, &account.reach().await?, request).await?;
-    let called_in = |stored: &StoredInstance| match *stored {
-        StoredInstance::Root(_) => None,
-        StoredInstance::Called { root, .. } => Some(Address { root, key: Key::ROOT }),
-    };
-    let roots = db.instances_at(&items.iter().filter_map(called_in).collect::<Vec<_>>()).await?;
-    let items = assemble(items, &roots);
-    account
-        .tenant
-        .preload_users(items.iter().filter_map(|instance| instance.view().initiator).collect::<Vec<_>>())
-        .await?;
-    Ok(Page { items, has_more })
-}
-
-/// How many instances [`list`] has on all its pages.
-pub async fn count(caller: &Caller, filter: &InstanceFilter) -> Result<i64> {
-    let account = member(caller)?;
-    account.tenant.read().await?.count_instances(filter, &account.reach().await?).await
 }
 
 /// Those that exist, and perhaps others of the same roots.

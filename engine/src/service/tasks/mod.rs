@@ -2,34 +2,25 @@
 
 mod actions;
 mod handing_on;
-
-use std::sync::Arc;
+mod lists;
 
 pub use actions::*;
 pub use handing_on::*;
-use stepwell_kernel::{Address, Person, UserId, Waiting};
+pub use lists::{TaskFilter, list};
+use stepwell_kernel::{Address, UserId, Waiting};
+use stepwell_model::Kind;
 use stepwell_model::forms::Form;
 use stepwell_scripting::{Fields, Name};
 
 use super::access::{Forms, member};
 use super::waits::Work;
 use crate::store::{Closing, StoredTask, TaskCursor, TaskStatus};
-use crate::{Account, Caller, Page, PageRequest, Result};
+use crate::{Account, Caller, Result};
 
 /// A task, open or closed.
 pub struct Task {
     pub work: Work,
     pub closing: Option<Closing>,
-}
-
-/// Which tasks to list.
-#[derive(Default)]
-pub struct TaskFilter {
-    /// A called instance's own tasks, or those of a root and all that it called.
-    pub instance: Option<String>,
-    pub status: Option<TaskStatus>,
-    /// Only those that the caller can act on now.
-    pub inbox: bool,
 }
 
 impl Task {
@@ -56,6 +47,14 @@ impl Task {
         let definition = &member(caller)?.tenant.definition(self.work.wait.definition).await?.definition;
         let Some(node) = definition.find_node(&self.work.wait.element) else { return Ok((None, Vec::new())) };
         Ok((definition.form(node).cloned(), definition.links(node).outcomes.clone()))
+    }
+
+    /// Which of its outcomes is a yes.
+    pub async fn approving_outcome(&self, caller: &Caller) -> Result<Option<Name>> {
+        let definition = &member(caller)?.tenant.definition(self.work.wait.definition).await?.definition;
+        let Some(node) = definition.find_node(&self.work.wait.element) else { return Ok(None) };
+        let Kind::UserTask(task) = &definition.node(node).kind else { return Ok(None) };
+        Ok(task.approval.approving(&definition.links(node).outcomes).cloned())
     }
 
     /// What its form shows. Someone whose task it is not sees only as much of that as their own forms show.
@@ -134,58 +133,5 @@ pub async fn get(caller: &Caller, id: &str) -> Result<Option<Task>> {
     match assemble(Vec::from_iter(account.tenant.read().await?.task(address).await?)).pop() {
         Some(task) if task.concerns(account).await? || account.may_read(address.root).await? => Ok(Some(task)),
         _ => Ok(None),
-    }
-}
-
-/// Oldest first.
-pub async fn list(caller: &Caller, filter: &TaskFilter, request: &PageRequest<TaskCursor>) -> Result<Page<Task>> {
-    let account = member(caller)?;
-    let covered = if filter.inbox { account.covered().await? } else { Vec::new() };
-    let holders: Vec<&Person> = [account.person()].into_iter().chain(&covered).map(Arc::as_ref).collect();
-    // An inbox is stored by role, and so holds tasks that a four-eyes rule keeps from one of the role's holders.
-    let is_wanted = |task: &Task| {
-        let details = task.details();
-        let is_open_to_caller =
-            || !details.excluded.contains(&holders[0].id) && holders.iter().any(|holder| details.admits(holder));
-        !filter.inbox || is_open_to_caller()
-    };
-    let (mut items, mut rest, mut has_more) = (Vec::new(), request.clone(), true);
-    while has_more {
-        let page = read(account, filter, &holders, &rest).await?;
-        let tasks = assemble(page.items);
-        (rest.after, has_more) = (tasks.last().map(Task::cursor), page.has_more);
-        items.extend(tasks.into_iter().filter(is_wanted));
-        if items.len() >= request.first {
-            break;
-        }
-    }
-    has_more |= items.len() > request.first;
-    items.truncate(request.first);
-    let mut people = Vec::new();
-    for task in &items {
-        people.extend(
-            task.details().candidate_users.iter().copied().chain(task.details().assignee).chain(task.completed_by()),
-        );
-    }
-    account.tenant.preload_users(people).await?;
-    Ok(Page { items, has_more })
-}
-
-async fn read(
-    account: &Account,
-    filter: &TaskFilter,
-    holders: &[&Person],
-    request: &PageRequest<TaskCursor>,
-) -> Result<Page<StoredTask>> {
-    let (db, status, inbox_of) = (account.tenant.read().await?, filter.status, filter.inbox.then_some(holders));
-    match (filter.instance.as_ref().map(|id| id.trim().parse::<Address>()), inbox_of) {
-        (Some(Ok(instance)), _) if filter.inbox || account.may_read(instance.root).await? => {
-            db.tasks_of(instance, status, inbox_of, request).await
-        }
-        (None, Some(people)) if status.is_none_or(|status| status == TaskStatus::Open) => {
-            db.inbox(people, request).await
-        }
-        (None, None) => db.tasks(status, &account.reach().await?, request).await,
-        _ => Ok(request.page(Vec::new())),
     }
 }

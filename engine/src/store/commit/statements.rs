@@ -27,7 +27,10 @@ type Group<'a> = &'a [&'a Row];
 impl Db {
     /// Fails with [`Error::Conflict`] if another commit came first.
     pub(in crate::store) async fn write_rows(&self, members: impl Iterator<Item = &Rows>) -> Result<()> {
-        let mut rows: Vec<&Row> = members.flat_map(|member| &member.list).collect();
+        let all = members.flat_map(|member| &member.list);
+        let (logged, mut rows): (Vec<&Row>, Vec<&Row>) = all.partition(|row| row.write == Write::TallyLog);
+        let logged = joined(&logged);
+        rows.extend(&logged);
         rows.sort_by_key(|row| row.write);
         let groups: Vec<Group<'_>> = rows.chunk_by(|one, next| one.write == next.write).collect();
         match self.link() {
@@ -36,6 +39,22 @@ impl Db {
             Link::Sqlite(connection) => groups.iter().try_for_each(|group| write_each(&mut connection.lock(), group)),
         }
     }
+}
+
+/// One row for each tenant, under the key of its first, with the records of all of them end to end.
+fn joined(rows: &[&Row]) -> Vec<Row> {
+    let mut by_tenant = BTreeMap::<_, Row>::new();
+    for &row in rows {
+        let append = |first: &mut Row| {
+            if let (Some(Cell::Bytes(Some(all))), Some(Cell::Bytes(Some(more)))) =
+                (first.cells.last_mut(), row.cells.last())
+            {
+                all.extend_from_slice(more);
+            }
+        };
+        by_tenant.entry(row.cells[0].number()).and_modify(append).or_insert_with(|| row.clone());
+    }
+    by_tenant.into_values().collect()
 }
 
 fn lost() -> Error {

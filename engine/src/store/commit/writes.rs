@@ -24,6 +24,9 @@ pub(in crate::store) enum Write {
     DropUpload,
     Outbox,
     Notification,
+    TallyLog,
+    DropTallyLog,
+    Tally,
 }
 
 /// Names of columns are separated by `, `.
@@ -44,6 +47,8 @@ pub(super) enum Action {
     Upsert(&'static str),
     /// Likewise, but fails unless the new `revision` is the next after the stored one.
     Swap(&'static str),
+    /// In a row that exists, adds to each of the other columns.
+    Add,
     Delete,
 }
 
@@ -66,7 +71,15 @@ impl Write {
             Write::Record => ("records", "root, id", "data", Upsert("data")),
             Write::DropRecord => ("records", "root, id", "", Delete),
             Write::History => ("history", "root, revision", "at, actor, events, event_values", Insert),
-            Write::Task => ("tasks", "root, serial", "status, instance, since, data", Upsert("status, data")),
+            Write::Task => (
+                "tasks",
+                "root, serial",
+                "status, instance, since, due_at, decided_by, decided_at, data",
+                Upsert("status, due_at, decided_by, decided_at, data"),
+            ),
+            Write::TallyLog => ("tally_log", "root, revision", "data", Insert),
+            Write::DropTallyLog => ("tally_log", "root, revision", "", Delete),
+            Write::Tally => ("tallies", "measure, day, definition, element", "amount, millis", Add),
             Write::Inbox => ("inbox", "audience, since, root, serial", "", Ensure),
             Write::DropInbox => ("inbox", "audience, since, root, serial", "", Delete),
             Write::Reader => ("readers", "audience, root, instance, element", "definition", Ensure),
@@ -108,6 +121,10 @@ impl Shape {
         };
         let otherwise = match self.action {
             Action::Insert | Action::Delete => String::new(),
+            Action::Add => {
+                let sums = names(self.others).map(|column| format!("{column} = {table}.{column} + excluded.{column}"));
+                format!("ON CONFLICT (tenant, {key}) DO UPDATE SET {}", listed(sums, ", "))
+            }
             Action::Ensure => "ON CONFLICT DO NOTHING".into(),
             Action::Upsert(columns) => update(columns),
             Action::Swap(columns) => format!("{} WHERE {table}.revision = excluded.revision - 1", update(columns)),

@@ -1,6 +1,8 @@
 //! The tables as Diesel sees them on both databases, in a file for each migration.
 
 mod deployment;
+mod designing;
+mod figures;
 mod filling_in;
 mod identity;
 mod notices;
@@ -8,6 +10,8 @@ mod organisation;
 mod running;
 
 pub(crate) use deployment::*;
+pub(crate) use designing::*;
+pub(crate) use figures::*;
 pub(crate) use filling_in::*;
 pub(crate) use identity::*;
 pub(crate) use notices::*;

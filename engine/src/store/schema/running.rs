@@ -46,6 +46,9 @@ diesel::table! {
         serial -> BigInt,
         instance -> BigInt,
         since -> BigInt,
+        due_at -> Nullable<BigInt>,
+        decided_by -> Nullable<BigInt>,
+        decided_at -> Nullable<BigInt>,
         data -> Binary,
     }
 }

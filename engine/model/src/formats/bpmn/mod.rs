@@ -4,6 +4,7 @@ mod dialect;
 mod read;
 mod write;
 
+pub use read::outline;
 pub(super) use read::read;
 pub use write::to_bpmn;
 

@@ -26,6 +26,7 @@ pub(super) fn read(task: Element) -> Approval {
         timeout_after: task.template_setting("timeoutAfter"),
         timeout_outcome: task.name_setting("timeoutOutcome"),
         straight_back: task.is("straightBack"),
+        copy_only: task.is("copyOnly"),
     }
 }
 

@@ -11,6 +11,7 @@ mod lanes;
 mod leftovers;
 mod listeners;
 mod loops;
+mod outline;
 mod scope;
 mod scripts;
 mod several;
@@ -20,6 +21,8 @@ mod user_tasks;
 mod variables;
 mod xml;
 mod zeebe;
+
+pub use outline::outline;
 
 use element::{Element, File, MAX_COPIED_BYTES};
 use rustc_hash::FxHashSet;

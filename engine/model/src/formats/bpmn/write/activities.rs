@@ -34,7 +34,8 @@ fn with_approval(tag: Tag, rules: &Approval) -> Tag {
         .template("stepwell:escalateAfter", &rules.escalate_after)
         .template("stepwell:timeoutAfter", &rules.timeout_after)
         .optional("stepwell:timeoutOutcome", rules.timeout_outcome.as_ref())
-        .flag("stepwell:straightBack", rules.straight_back);
+        .flag("stepwell:straightBack", rules.straight_back)
+        .flag("stepwell:copyOnly", rules.copy_only);
     let tag = with_candidates(tag, "stepwell:copyUsers", "stepwell:copyUser", &rules.copy_users);
     let tag = with_candidates(tag, "stepwell:copyGroups", "stepwell:copyGroup", &rules.copy_groups);
     let tag = with_candidates(tag, "stepwell:escalateUsers", "stepwell:escalateUser", &rules.escalate_users);

@@ -1,0 +1,70 @@
+//! What a designer asks of files that are not deployed. Nothing is stored.
+
+use stepwell_model::{Bundle, Process, Resource, Surroundings, read};
+use stepwell_scripting::{Script, Source, SyntaxError};
+
+use super::deploy::{Findings, checked_names, parse_form};
+use super::policy::{Action, Extent, permit};
+use crate::store::ProcessVersion;
+use crate::{Caller, Error, Result, Tenant};
+
+/// Reads files beside the tenant's forms and processes, and hands them to `work`, off the server's threads.
+pub(super) async fn with_files<T: Send + 'static>(
+    tenant: &Tenant,
+    resources: Vec<Resource>,
+    work: impl FnOnce(Bundle) -> T + Send + 'static,
+) -> Result<(T, Findings)> {
+    let resources = checked_names(resources)?;
+    let _turn = tenant.deployment_lane().lock().await;
+    let forms = tenant.read().await?.forms().await?;
+    let reading = tokio::task::spawn_blocking(move || {
+        let forms = forms.iter().map(parse_form).collect::<Result<_>>()?;
+        let bundle = read(&resources, &Surroundings { forms, ..Surroundings::default() });
+        let file_names = resources.into_iter().map(|file| file.name).collect();
+        let findings = Findings { list: bundle.findings.clone(), file_names };
+        Ok((work(bundle), findings))
+    });
+    reading.await.map_err(Error::internal)?
+}
+
+/// A file for each process, as `write` puts it. None, if a finding shows that part of a model would be lost.
+pub async fn convert(
+    caller: &Caller,
+    resources: Vec<Resource>,
+    (write, extension): (fn(&Process) -> String, &'static str),
+) -> Result<(Vec<Resource>, Findings)> {
+    let tenant = &permit(caller, Action::Design(Extent::SomeProcess))?.tenant;
+    let convert = move |bundle: Bundle| {
+        let processes = bundle.processes.iter().filter(|_| !bundle.is_blocked(true)).map(|(_, it)| it.process());
+        processes.map(|process| Resource::new(format!("{}.{extension}", process.key), write(process))).collect()
+    };
+    with_files(tenant, resources, convert).await
+}
+
+/// The file that a version came from, and a file for each of its forms that lay outside that.
+pub async fn files_of(caller: &Caller, version: &ProcessVersion) -> Result<Vec<Resource>> {
+    let source = super::processes::source(caller, version).await?;
+    let deployed = super::processes::mentioned(caller, version.id()).await?;
+    let gather = move || {
+        let (process, alone) =
+            (deployed.definition.process(), read(std::slice::from_ref(&source), &Surroundings::default()));
+        let alone = alone.processes.iter().map(|(_, it)| it.process()).find(|it| it.key == process.key);
+        let outside = process.forms.iter().filter(|(id, form)| alone.and_then(|it| it.forms.get(*id)) != Some(form));
+        let forms = outside.map(|(id, form)| Resource::new(format!("{id}.form"), format!("{:#}\n", form.source())));
+        [source].into_iter().chain(forms).collect()
+    };
+    tokio::task::spawn_blocking(gather).await.map_err(Error::internal)
+}
+
+pub async fn syntax_error(caller: &Caller, source: Source) -> Result<Option<SyntaxError>> {
+    permit(caller, Action::Design(Extent::SomeProcess))?;
+    tokio::task::spawn_blocking(|| Script::new(source).syntax_error().cloned()).await.map_err(Error::internal)
+}
+
+/// The roles that somebody holds, by name.
+pub async fn role_names(caller: &Caller) -> Result<Vec<String>> {
+    let held = permit(caller, Action::Design(Extent::SomeProcess))?.tenant.held_roles().await?;
+    let mut names: Vec<_> = held.iter().cloned().collect();
+    names.sort();
+    Ok(names)
+}

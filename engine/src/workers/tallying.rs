@@ -1,0 +1,43 @@
+//! Folds what commits have logged into the dashboard's totals, so that a reader has little left to fold.
+
+use std::time::Duration;
+
+use crate::{Engine, Result, Tenant, TenantId};
+
+const FOLD_INTERVAL: Duration = Duration::from_secs(2);
+/// Commits could otherwise keep one tenant's log from ever running out.
+const MAX_FOLDS_IN_A_ROW: usize = 500;
+
+pub(super) async fn work(engine: &Engine) {
+    loop {
+        tokio::time::sleep(FOLD_INTERVAL).await;
+        if let Err(error) = fold_all(engine).await {
+            tracing::warn!(%error, "cannot bring the dashboard's figures up to date");
+        }
+    }
+}
+
+async fn fold_all(engine: &Engine) -> Result<()> {
+    let mut last = TenantId::PLATFORM;
+    while let Some(tenant) = engine.store().read().await?.next_tenant_to_fold(last).await? {
+        engine.tenant(tenant).await?.fold_tallies().await?;
+        last = tenant;
+    }
+    Ok(())
+}
+
+impl Tenant {
+    /// Afterwards the totals count every command that was acknowledged before.
+    pub(crate) async fn fold_tallies(&self) -> Result<()> {
+        let before = TenantId(self.id().0 - 1);
+        if self.engine().store().read().await?.next_tenant_to_fold(before).await? != Some(self.id()) {
+            return Ok(());
+        }
+        for _ in 0..MAX_FOLDS_IN_A_ROW {
+            if !self.write(async move |db| db.fold_tallies().await).await? {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

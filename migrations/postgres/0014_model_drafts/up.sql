@@ -1,0 +1,12 @@
+-- A designer's unchecked files for the next version of a process.
+CREATE TABLE model_drafts (
+    tenant INTEGER NOT NULL,
+    process TEXT COLLATE "C" NOT NULL,
+    revision INTEGER NOT NULL,
+    name TEXT,
+    base_version INTEGER,
+    saved_at BIGINT NOT NULL,
+    saved_by BIGINT NOT NULL,
+    files BYTEA NOT NULL,
+    PRIMARY KEY (tenant, process)
+);
