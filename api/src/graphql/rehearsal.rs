@@ -21,7 +21,7 @@ struct RehearseInput {
     resources: Vec<ResourceInput>,
     /// The text of a scenario file. To go step by step, add a step and ask again.
     scenarios: String,
-    /// Lets the tenant's users take part, with their roles and managers.
+    /// Lets the tenant's users take part, with their real roles and managers. Those who act are named in `people` too.
     tenant_people: Option<bool>,
 }
 

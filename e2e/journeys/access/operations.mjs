@@ -41,6 +41,10 @@ async function newDepartment(name, { admin }) {
 }
 const period = (deputy, owner) => ({ deputy, owner, startsAt: "2999-01-01T00:00:00Z", endsAt: "2999-02-01T00:00:00Z" });
 const resources = (name) => [{ name: "case.json", content: JSON.stringify({ ...MODEL, name }) }];
+const DESIGNERS = only("designer neighbour admin foreigner");
+const modelDraft = async ({ admin }) =>
+  (await admin.query('{ modelDraft(key: "case") { key revision } }')) ??
+  admin.mutate("saveModelDraft", { key: "case", resources: resources("draft") }, "key revision");
 
 export const OPERATIONS = {
   // Sessions
@@ -159,6 +163,31 @@ export const OPERATIONS = {
     expect: only("designer admin foreigner"),
     audit: "process.deployed",
   },
+  checkModel: { args: named((name) => ({ resources: resources(name) })), expect: DESIGNERS },
+  convertModel: { args: named((name) => ({ resources: resources(name), to: "BPMN" })), expect: DESIGNERS },
+  checkScript: { args: () => ({ input: { source: "1 +", kind: "SCRIPT" } }), expect: DESIGNERS },
+  templates: { expect: DESIGNERS },
+  roleNames: { expect: DESIGNERS },
+  modelDraft: {
+    args: async (office) => ({ key: (await modelDraft(office)).key }),
+    expect: { ...only("designer admin"), foreigner: "nothing" },
+  },
+  modelDrafts: {
+    args: (office) => modelDraft(office).then(() => ({})),
+    expect: { ...only("designer admin"), "foreigner neighbour": "nothing" },
+  },
+  saveModelDraft: {
+    args: async (office) => ({ input: { ...(await modelDraft(office)), resources: resources("draft") } }),
+    expect: { ...only("designer admin"), foreigner: "CONFLICT" },
+    audit: null,
+  },
+  discardModelDraft: {
+    args: async (office) => ({ input: await modelDraft(office) }),
+    expect: { ...only("designer admin"), foreigner: "NOT_FOUND" },
+    audit: "draft.discarded",
+  },
+  dashboard: { args: () => ({ process: "case" }), expect: only("viewer supervisor admin foreigner") },
+  inboxCount: { expect: MEMBERS },
   rehearse: {
     args: () => ({
       input: { scenarios: JSON.stringify({ scenarios: [{ name: "Starts", steps: [{ start: "case" }] }] }) },
