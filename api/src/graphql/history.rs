@@ -102,6 +102,20 @@ enum HistoryKind {
     IncidentWaived,
     /// Something failed that may not hold the instance up. `value` says what.
     Warned,
+    /// The instance moved to another version. `detail` gives both, as `1 → 2`.
+    InstanceMigrated,
+    /// The instance was repaired. `value` is the reason, and the entries that follow say what changed.
+    InstanceRepaired,
+    /// An instance that had ended was reopened.
+    InstanceRestarted,
+    /// A migration or repair was forced. `value` is what would have blocked it.
+    ProofOverridden,
+    /// An incident was skipped. `value` is the reason.
+    IncidentSkipped,
+    /// A timer was rescheduled. `value` is when it is now due.
+    TimerRescheduled,
+    /// The variable in `detail` was removed.
+    VariableRemoved,
 }
 
 pub struct HistoryEntry(pub RootId, pub Entry);

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use stepwell_scripting::{Fields, Name, Value};
 
+use crate::migration::Report;
 use crate::{Event, Head, InstanceView, Key, Part, PartId, UserId, ValueId, Wait};
 
 #[derive(Clone, Debug)]
@@ -13,13 +14,15 @@ pub struct Changes {
     /// Further records to write, or with `None` to delete.
     pub parts: Vec<(PartId, Option<Arc<Part>>)>,
     pub values: Vec<(ValueId, Option<Value>)>,
-    /// The instances that started, ended or got another title. The head says whether the root is suspended.
+    /// The instances that started, ended, restarted, or got another title or version. The head says whether the root is suspended.
     pub instances: Vec<InstanceChange>,
     /// A wait that opened and closed within the step is only in the history.
     pub waits: Vec<WaitChange>,
     pub history: Vec<Event>,
     /// What must leave the root once the step is committed.
     pub effects: Vec<Effect>,
+    /// What a migration or repair came to.
+    pub report: Option<Box<Report>>,
 }
 
 impl Changes {
@@ -33,6 +36,7 @@ impl Changes {
             waits: Vec::new(),
             history: Vec::new(),
             effects: Vec::new(),
+            report: None,
         }
     }
 }
@@ -47,7 +51,7 @@ pub struct InstanceChange {
 #[derive(Clone, Debug)]
 pub enum WaitChange {
     Opened(Wait),
-    /// A task has another assignee, or a timer its next occurrence.
+    /// A task has another assignee, a timer its next occurrence, or any wait another version.
     Changed(Wait),
     /// The command that this step ran was what it waited for.
     Fulfilled(Wait),

@@ -1,9 +1,12 @@
 //! What can be asked of a root instance, and why it may be refused.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use stepwell_model::forms::FieldError;
 use stepwell_scripting::{Fields, Name};
 
+use crate::migration::{Block, CheckedRepair, Migration};
 use crate::{DefinitionId, Key, Need, Person, UserId};
 
 /// The kernel does not decide who may give a command: the caller has done that.
@@ -111,6 +114,9 @@ pub enum Command {
         instance: Key,
         reason: Option<String>,
     },
+    /// Moves the root, and those that it has called, to other versions. The changes have a report.
+    Migrate(Arc<Migration>),
+    Repair(Arc<CheckedRepair>),
     /// Goes on with the agenda that an earlier step saved.
     Continue,
 }
@@ -183,6 +189,9 @@ pub enum Rejection {
     /// A rule of the model, such as four eyes, bars this person.
     #[error("{0}")]
     Forbidden(String),
+    /// Why a migration or repair leaves this root as it is.
+    #[error("{0}")]
+    Blocked(Block),
     /// Paths begin with the input's own field: `outcome`, `variables.amount`.
     #[error("{}", .0.iter().map(|field| format!("{}: {}", field.path, field.message)).collect::<Vec<_>>().join("; "))]
     InvalidInput(Vec<FieldError>),

@@ -99,6 +99,19 @@ pub enum EventKind {
     IncidentWaived = 62,
     /// Something failed that may not hold the instance up. `value` says what.
     Warned = 63,
+    /// `detail` gives the two versions, as `1 → 2`.
+    InstanceMigrated = 100,
+    /// `value` is the reason.
+    InstanceRepaired = 101,
+    InstanceRestarted = 102,
+    /// A migration or repair was forced. `value` is what would have blocked it.
+    ProofOverridden = 103,
+    /// `value` is the reason.
+    IncidentSkipped = 104,
+    /// `value` is when it is now due.
+    TimerRescheduled = 105,
+    /// `detail` is the variable.
+    VariableRemoved = 106,
 }
 
 impl Event {

@@ -45,7 +45,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn take_incident(&mut self, key: Key) -> Attempt<(Place, Incident)> {
+    pub(crate) fn take_incident(&mut self, key: Key) -> Attempt<(Place, Incident)> {
         let place = self.active_wait(key, WaitKind::Incident)?;
         self.fulfilled.insert(key);
         match self.tree.remove(key)?.body {
@@ -54,7 +54,7 @@ impl Run<'_> {
         }
     }
 
-    fn release(&mut self, incident: Incident) {
+    pub(crate) fn release(&mut self, incident: Incident) {
         self.tree.header.actor = incident.actor;
         self.tree.header.agenda.extend(incident.held);
     }

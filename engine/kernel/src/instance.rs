@@ -92,7 +92,9 @@ impl Run<'_> {
             declared.or_else(|| node.name.as_deref().map(Name::from)).unwrap_or_else(|| node.id.clone())
         });
         instance.passed.clear();
-        instance.approvals = Approvals { returns: instance.approvals.returns, ..Approvals::default() };
+        // Four-eyes rules must still hold if the instance is restarted.
+        let Approvals { returns, doers, .. } = std::mem::take(&mut instance.approvals);
+        instance.approvals = Approvals { returns, doers, ..Approvals::default() };
         instance.ending = Some(Ending {
             status,
             at: self.occasion.now,
@@ -118,7 +120,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn report_instance(&mut self, key: Key) -> Attempt {
+    pub(crate) fn report_instance(&mut self, key: Key) -> Attempt {
         let instance = self.tree.token(key)?.to_instance(&self.tree.header);
         let is_new = self.instances.get(&key).is_some_and(|change| change.is_new);
         self.instances.insert(key, InstanceChange { is_new, instance });
@@ -130,7 +132,15 @@ impl Run<'_> {
     pub(crate) fn retitle(&mut self) -> Attempt {
         let root = self.place(Key::ROOT)?;
         let Some(template) = &root.definition.process().title else { return Ok(()) };
-        let matters = |event: &Event| matches!(event.kind, EventKind::InstanceStarted | EventKind::VariableSet);
+        let matters = |event: &Event| {
+            matches!(
+                event.kind,
+                EventKind::InstanceStarted
+                    | EventKind::InstanceMigrated
+                    | EventKind::VariableSet
+                    | EventKind::VariableRemoved
+            )
+        };
         if !self.history.iter().any(matters) {
             return Ok(());
         }

@@ -18,6 +18,7 @@ mod incident;
 mod instance;
 mod lifecycle;
 mod limits;
+pub mod migration;
 mod obey;
 pub mod rehearsal;
 mod scope;

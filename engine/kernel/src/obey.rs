@@ -16,10 +16,8 @@ impl Run<'_> {
             header.work_since_rest = 0;
         }
         if !matches!(command, Command::Continue | Command::Suspend | Command::Resume) {
-            if header.agenda.last().is_some_and(|next| !matches!(next.stage, Stage::ActAs { .. })) {
-                header.agenda.push(Operation { token: Key::ROOT, stage: Stage::ActAs { actor: header.actor } });
-            }
-            header.actor = self.occasion.actor.map(|person| person.id);
+            self.keep_actor_of_agenda();
+            self.tree.header.actor = self.occasion.actor.map(|person| person.id);
         }
         match command {
             Command::Start { definition, start_event, business_key, variables } => {
@@ -51,7 +49,17 @@ impl Run<'_> {
             Command::Suspend => self.set_suspended(true),
             Command::Resume => self.set_suspended(false),
             Command::Cancel { instance, reason } => self.cancel(*instance, reason.as_deref()),
+            Command::Migrate(migration) => self.migrate(migration),
+            Command::Repair(repair) => self.repair(repair),
             Command::Continue => Ok(()),
+        }
+    }
+
+    /// What is on the agenda stays the present actor's doing, whoever acts next.
+    pub(crate) fn keep_actor_of_agenda(&mut self) {
+        let header = &mut self.tree.header;
+        if header.agenda.last().is_some_and(|next| !matches!(next.stage, Stage::ActAs { .. })) {
+            header.agenda.push(Operation { token: Key::ROOT, stage: Stage::ActAs { actor: header.actor } });
         }
     }
 
@@ -94,7 +102,7 @@ impl Run<'_> {
         self.write_all(at, variables)
     }
 
-    fn set_suspended(&mut self, suspended: bool) -> Attempt {
+    pub(crate) fn set_suspended(&mut self, suspended: bool) -> Attempt {
         self.require_running(Key::ROOT)?;
         if self.tree.header.suspended == suspended {
             let problem = if suspended { "the instance is already suspended" } else { "the instance is not suspended" };

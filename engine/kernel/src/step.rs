@@ -7,6 +7,7 @@ use stepwell_model::{Definition, Node, NodeIndex};
 use stepwell_scripting::Name;
 
 use crate::agenda::{Operation, Stage};
+use crate::migration::Report;
 use crate::state::{Draft, Tree};
 use crate::trigger::condition::ChangedVariable;
 use crate::*;
@@ -25,8 +26,9 @@ pub fn step(facts: &dyn Facts, state: &State, command: &Command, occasion: Occas
         changed_variables: Vec::new(),
         lacking: Vec::new(),
         work: 0,
+        report: None,
     };
-    match run.obey(command).and_then(|()| run.work_through_agenda()) {
+    match run.obey(command).and_then(|()| run.work_through_agenda()).and_then(|()| run.complete_report()) {
         Err(Halt::Needs(need)) => Err(run.into_needs(Some(need))),
         _ if !run.lacking.is_empty() => Err(run.into_needs(None)),
         Ok(()) => Ok(run.into_changes()),
@@ -49,6 +51,7 @@ pub(crate) struct Run<'a> {
     /// Facts that the step went on without, so that one rerun can have them all. Its result is then void.
     pub lacking: Vec<Need>,
     pub work: u64,
+    pub report: Option<Box<Report>>,
 }
 
 /// Why an operation did not finish.
@@ -215,6 +218,6 @@ impl Run<'_> {
             }
         }
         let (history, effects, instances) = (self.history, self.effects, self.instances.into_values().collect());
-        Changes { history, effects, instances, ..self.tree.into_changes(&self.fulfilled) }
+        Changes { history, effects, instances, report: self.report, ..self.tree.into_changes(&self.fulfilled) }
     }
 }

@@ -4,6 +4,7 @@
 //! references resolved, which is what the kernel runs. [`read`] turns files into checked definitions.
 
 mod bundle;
+mod comparison;
 mod definition;
 mod finding;
 mod formats;
@@ -26,8 +27,10 @@ mod wording;
 extern crate self as stepwell_model;
 
 pub use bundle::{Bundle, Surroundings, read};
+pub use comparison::{Comparison, Difference, Edit, Rename, Subject, compare};
 pub use definition::*;
 pub use finding::{Code, Finding, Severity};
 pub use formats::{MAX_RESOURCE_BYTES, Resource, from_stored, json_schema, outline, to_bpmn, to_json};
 pub use numbering::Numbering;
 pub use process::*;
+pub use spelling::suggest;

@@ -32,6 +32,6 @@ pub(crate) fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>)
 }
 
 /// "did you mean …?", or else the given advice.
-pub(crate) fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>, advice: &str) -> String {
+pub fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>, advice: &str) -> String {
     closest(typed, known).map_or_else(|| advice.to_owned(), |name| format!("did you mean `{name}`?"))
 }

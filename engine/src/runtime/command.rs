@@ -91,6 +91,9 @@ impl From<Stop> for Halt {
             Stop::Rejected(Rejection::Conflict(reason)) => {
                 Error::Conflict(format!("This cannot be done: {reason}.")).into()
             }
+            Stop::Rejected(Rejection::Blocked(block)) => {
+                Error::Conflict(format!("This cannot be done: {block}.")).into()
+            }
             Stop::Rejected(Rejection::Forbidden(reason)) => {
                 Error::Forbidden(format!("This is not allowed: {reason}.")).into()
             }

@@ -1,6 +1,7 @@
 //! User tasks: offering them, and taking people's answers.
 
-use stepwell_scripting::{Fields, Name, Script, Value};
+use jiff::Timestamp;
+use stepwell_scripting::{Fields, Name, Script, Template, Value};
 
 use crate::agenda::{Entry, Stage};
 use crate::approval::conflict;
@@ -17,12 +18,9 @@ impl Run<'_> {
             return self.decide(step, earlier.outcome);
         }
         let model = step.user_task();
-        let mut first_due = |time: &Option<_>, what| {
-            Ok::<_, Halt>(self.task_schedule(step, time.as_ref(), what)?.and_then(|time| Some(time.first()?.due)))
-        };
         let blank = Task {
-            due_at: first_due(&model.due_date, "the due date")?,
-            follow_up_at: first_due(&model.follow_up_date, "the follow-up date")?,
+            due_at: self.task_time(step, &model.due_date, "the due date")?,
+            follow_up_at: self.task_time(step, &model.follow_up_date, "the follow-up date")?,
             name: self.task_name(step)?,
             priority: self.optional_count(step, &model.priority, "the priority")?,
             ..Task::default()
@@ -34,8 +32,17 @@ impl Run<'_> {
         self.open_ballot(step, seats)
     }
 
+    pub(crate) fn task_time(
+        &mut self,
+        step: &Place,
+        time: &Option<Template>,
+        what: &str,
+    ) -> Attempt<Option<Timestamp>> {
+        Ok(self.task_schedule(step, time.as_ref(), what)?.and_then(|time| Some(time.first()?.due)))
+    }
+
     /// A name may quote variables, as in `Approve ${amount}`. One that only looks as if it did stays as it is.
-    fn task_name(&mut self, step: &Place) -> Attempt<Option<Name>> {
+    pub(crate) fn task_name(&mut self, step: &Place) -> Attempt<Option<Name>> {
         let Some(name) = step.node().name.as_deref() else { return Ok(None) };
         match name.contains('{').then(|| Script::text(name)).filter(|script| script.syntax_error().is_none()) {
             Some(script) => Ok(Some(label(&self.evaluate(step, &script, "the task's name")?))),

@@ -104,7 +104,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn hand(&mut self, step: &Place, key: Key, task: Task, kind: EventKind, words: Option<&str>) -> Attempt {
+    pub(crate) fn hand(&mut self, step: &Place, key: Key, task: Task, kind: EventKind, words: Option<&str>) -> Attempt {
         self.record_action(kind, step)?.subject(key).user(task.assignee).words(words.map(String::from));
         self.put_task(key, task)?;
         self.plan(step.key, listening(&step.node().listeners, None, Moment::Assign, None));

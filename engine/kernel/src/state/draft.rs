@@ -92,6 +92,22 @@ impl<'a> Draft<'a> {
         Ok(token)
     }
 
+    /// Gives a token to another owner in the same part.
+    pub fn adopt(&mut self, owner: Key, key: Key) -> Result<(), Need> {
+        if let Some(former) = self.token_mut(key)?.parent.replace(owner) {
+            self.token_mut(former)?.children.retain(|&child| child != key);
+        }
+        let children = &mut self.token_mut(owner)?.children;
+        children.insert(children.partition_point(|&older| older < key), key);
+        Ok(())
+    }
+
+    /// Removes a variable from this very scope, and says whether it was there.
+    pub fn unset(&mut self, scope: Key, name: &str) -> Result<bool, Need> {
+        let old = self.token_mut(scope)?.variables.0.remove(name);
+        Ok(old.inspect(|slot| self.discard(slot)).is_some())
+    }
+
     /// Sets a variable in this very scope.
     pub fn set(&mut self, scope: Key, name: Name, value: Value) -> Result<Setting, Need> {
         let slot = self.store(value);
@@ -165,6 +181,7 @@ impl<'a> Draft<'a> {
             waits,
             history: Vec::new(),
             effects: Vec::new(),
+            report: None,
         }
     }
 }
@@ -177,7 +194,9 @@ fn compare_waits(before: &Part, after: &Part, fulfilled: &BTreeSet<Key>, changes
     for token in &after.0 {
         match before.get(token.key) {
             None => changes.extend(token.to_wait().map(WaitChange::Opened)),
-            Some(old) if old.waiting() != token.waiting() => changes.extend(token.to_wait().map(WaitChange::Changed)),
+            Some(old) if old.waiting() != token.waiting() || old.definition != token.definition => {
+                changes.extend(token.to_wait().map(WaitChange::Changed))
+            }
             Some(_) => {}
         }
     }
