@@ -17,10 +17,20 @@ export class Client {
   /**
    * @param {{ url: string }} server Asked at each request, so that a client outlives a restart.
    * @param {string} [token]
+   * @param {string} [actsFor] The user for whom an API key acts.
    */
-  constructor(server, token) {
+  constructor(server, token, actsFor) {
     this.server = server;
     this.token = token;
+    this.actsFor = actsFor;
+  }
+
+  /**
+   * The same API key, acting for a user.
+   * @param {string} username
+   */
+  as(username) {
+    return new Client(this.server, this.token, username);
   }
 
   /**
@@ -28,7 +38,7 @@ export class Client {
    * @param {{ url: string }} server
    */
   on(server) {
-    return new Client(server, this.token);
+    return new Client(server, this.token, this.actsFor);
   }
 
   /**
@@ -39,6 +49,7 @@ export class Client {
     const headers = {
       "content-type": "application/json",
       ...(this.token && { authorization: `Bearer ${this.token}` }),
+      ...(this.actsFor && { "stepwell-user": encodeURIComponent(this.actsFor) }),
     };
     return fetch(`${this.server.url}/graphql`, { method: "POST", headers, body });
   }
@@ -108,6 +119,15 @@ export class Tenant {
   constructor(slug, admin) {
     this.slug = slug;
     this.admin = admin;
+  }
+
+  /**
+   * Makes an API key.
+   * @param {Record<string, unknown>} input
+   */
+  async key(input) {
+    const { secret, key } = await this.admin.mutate("createApiKey", { name: "program", ...input }, "secret key { id }");
+    return Object.assign(new Client(this.admin.server, secret), key);
   }
 
   /**

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { journey } from "../harness/index.mjs";
 import { OPERATIONS } from "./access/operations.mjs";
-import { CALLERS, Office } from "./access/office.mjs";
+import { CALLERS, KEYS, Office } from "./access/office.mjs";
 
 const TYPE = "kind name ofType { kind name ofType { kind name ofType { kind name } } }";
 const ROOT = `fields { name type { ${TYPE} } args { name type { ${TYPE} } } }`;
@@ -39,7 +39,8 @@ function outcomeOf({ data, errors }) {
 
 /** Later keys win, and each names one caller or several. */
 function expectedOf(expect, caller) {
-  return Object.entries(expect).findLast(([names]) => names.split(" ").includes(caller))?.[1] ?? expect.others;
+  const of = (name) => Object.entries(expect).findLast(([names]) => names.split(" ").includes(name))?.[1];
+  return of(caller) ?? of(KEYS[caller]?.like) ?? expect.others;
 }
 
 async function callAll(server) {

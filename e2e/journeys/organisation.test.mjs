@@ -129,8 +129,8 @@ journey("the audit log is filtered, and exported with no formula in it", async (
     fetch(`${server.url}/audit.csv?${query}`, { headers: { authorization: `Bearer ${client.token}` } });
   const lines = async (response) => (await response.text()).trimEnd().split("\r\n");
   const [header, row, ...more] = await lines(await download(eve, "action=role"));
-  assert.deepEqual([header, more], ["id,at,actor_id,actor,action,subject,forced,detail", []]);
-  assert.ok(row.endsWith(`,${eve.id},'=1+1,role.created,'@SUM(A1);'-2,false,{}`), row);
+  assert.deepEqual([header, more], ["id,at,actor_id,actor,action,subject,forced,detail,api_key_id", []]);
+  assert.ok(row.endsWith(`,${eve.id},'=1+1,role.created,'@SUM(A1);'-2,false,{},`), row);
   assert.equal(new Set(await lines(await download(eve, "action=user.created"))).size, 1 + 1500 + 3);
   assert.deepEqual(await actions({ action: "audit" }), ["audit.exported", "audit.exported"]);
   const refused = [download(server.anonymous), download(ann), download(eve, "since=yesterday"), download(eve, "who=1")];

@@ -85,7 +85,7 @@ impl Tenant {
         self.directory().users.get(&(self.scope(), id.0))
     }
 
-    /// A user, enabled or not.
+    /// A user, enabled or not, or an API key.
     pub async fn user(&self, id: UserId) -> Result<Option<User>> {
         match self.cached_user(id) {
             Some(known) => Ok(known),
@@ -105,7 +105,7 @@ impl Tenant {
 
     async fn load_users(&self, ids: Vec<i64>) -> Result<Vec<User>> {
         let scope = self.scope();
-        let users = self.read().await?.users_by_id(&ids).await?;
+        let users = self.read().await?.actors_by_id(&ids).await?;
         for id in ids {
             let user = users.iter().find(|user| user.person.id.0 == id);
             self.directory().users.insert((scope, id), user.cloned());

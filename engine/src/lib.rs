@@ -24,7 +24,7 @@ pub use catalog::Deployed;
 pub use directory::User;
 pub use engine::{Engine, Opened, Settings};
 pub use error::{Error, FieldError, Result, StartError};
-pub use identity::{Account, Caller, SecretKey};
+pub use identity::{Account, ApiKey, ApiKeyId, Caller, Powers, Scope, SecretKey};
 pub use organisation::{Department, DepartmentId, Departments, Grant, Grants, Permission, StandIn, StandInId};
 pub use page::{DEFAULT_PAGE_ITEMS, MAX_PAGE_ITEMS, Page, PageRequest};
 pub use public_url::PublicUrl;

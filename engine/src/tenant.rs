@@ -13,7 +13,7 @@ use quick_cache::sync::Cache;
 use stepwell_model::schedule::Calendar;
 
 use crate::store::{Revised, TenantDb, TenantRow};
-use crate::{Engine, Result};
+use crate::{ApiKeyId, Engine, Result};
 
 /// How long a node trusts its copy of a tenant's row, and so how long another node's change can go unseen.
 const MAX_ROW_AGE: Duration = Duration::from_millis(500);
@@ -33,6 +33,7 @@ impl TenantId {
 pub struct Tenant {
     engine: Engine,
     snapshot: Arc<Snapshot>,
+    api_key: Option<ApiKeyId>,
 }
 
 struct Snapshot {
@@ -84,7 +85,7 @@ impl Engine {
             Some(snapshot) => snapshot,
             None => Box::pin(self.load_tenant(id)).await?,
         };
-        Ok(Tenant { engine: self.clone(), snapshot })
+        Ok(Tenant { engine: self.clone(), snapshot, api_key: None })
     }
 
     async fn load_tenant(&self, id: TenantId) -> Result<Arc<Snapshot>> {
@@ -103,6 +104,15 @@ impl Engine {
 impl Tenant {
     pub fn id(&self) -> TenantId {
         TenantId(self.snapshot.row.id)
+    }
+
+    /// History and the audit log name this key beside the actor, for all that is written through the handle.
+    pub(crate) fn through(self, api_key: Option<ApiKeyId>) -> Self {
+        Self { api_key, ..self }
+    }
+
+    pub(crate) fn api_key(&self) -> Option<ApiKeyId> {
+        self.api_key
     }
 
     pub fn row(&self) -> &TenantRow {
@@ -138,8 +148,8 @@ impl Tenant {
         &self,
         work: impl AsyncFnOnce(TenantDb) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let id = self.id();
-        self.engine.store().write(async move |db| work(db.tenant(id)).await).await
+        let (id, api_key) = (self.id(), self.api_key);
+        self.engine.store().write(async move |db| work(db.tenant(id).through(api_key)).await).await
     }
 
     /// A transaction that changes cached things. Those of one tenant run one at a time, across all nodes.

@@ -6,6 +6,7 @@ mod demo;
 mod doctor;
 mod model_files;
 mod paths;
+mod remote;
 mod reset_operator_password;
 mod serve;
 mod test;
@@ -13,7 +14,7 @@ mod test;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// The exit status of a command that could not run. Clap uses it too, for a command line that it cannot read.
 const COULD_NOT_RUN: u8 = 2;
@@ -30,6 +31,8 @@ enum Command {
     Check(check::Check),
     /// Runs scenarios against models, with no server or database. Exits with 0 if all pass, 1 if not, 2 if it could not run
     Test(test::Test),
+    #[command(flatten)]
+    Remote(remote::Remote),
     /// Scans stored data for what will not end well. Exits with 0 if all is well, 1 if not, 2 if it could not run
     Doctor(doctor::Doctor),
     /// Prints a model as BPMN or as JSON
@@ -38,6 +41,12 @@ enum Command {
     ResetOperatorPassword(reset_operator_password::ResetOperatorPassword),
     /// Prints the GraphQL schema
     Schema,
+    /// Prints a script that makes a shell complete these commands
+    Completions {
+        /// The shell
+        #[arg(value_enum, ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -70,6 +79,13 @@ impl Command {
             Self::Check(check) => return check.run(),
             Self::Convert(convert) => return convert.run(),
             Self::ResetOperatorPassword(reset) => reset.run()?,
+            Self::Remote(remote) => return remote.run(),
+            Self::Completions { shell } => {
+                // The generator panics if it cannot write, as into a closed pipe.
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "stepwell", &mut script);
+                std::io::stdout().write_all(&script)?;
+            }
             Self::Schema => std::io::stdout().write_all(crate::graphql::sdl().as_bytes())?,
         }
         Ok(ExitCode::SUCCESS)

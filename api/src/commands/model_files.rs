@@ -38,15 +38,18 @@ impl ModelFiles {
 
     /// Every finding with its source line, in colour if `out` is a terminal.
     pub fn render(&self, out: &impl IsTerminal) -> String {
-        let in_colour = out.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        let renderer = if in_colour { Renderer::styled() } else { Renderer::plain() };
-        let lines: Vec<Vec<&str>> = self.resources.iter().map(|file| file.content.lines().collect()).collect();
-        let render = |finding: &Finding| {
-            renderer.render(&[report(finding, &self.resources[finding.resource].name, &lines[finding.resource])])
-                + "\n\n"
-        };
-        self.bundle.findings.iter().map(render).collect()
+        render_findings(&self.bundle.findings, &self.resources, out)
     }
+}
+
+pub fn render_findings(findings: &[Finding], files: &[Resource], out: &impl IsTerminal) -> String {
+    let in_colour = out.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let renderer = if in_colour { Renderer::styled() } else { Renderer::plain() };
+    let lines: Vec<Vec<&str>> = files.iter().map(|file| file.content.lines().collect()).collect();
+    let render = |finding: &Finding| {
+        renderer.render(&[report(finding, &files[finding.resource].name, &lines[finding.resource])]) + "\n\n"
+    };
+    findings.iter().map(render).collect()
 }
 
 /// A file's text, or the finding that says why it is no text.

@@ -4,6 +4,7 @@ use async_graphql::{Context, ID, InputObject, Object};
 use stepwell_engine::service::audit;
 use stepwell_engine::{Result, store};
 
+use super::api_keys::{UsedApiKey, key_id};
 use super::caller;
 use super::paging::{Connection, page_request};
 use super::scalars::{DateTime, Json};
@@ -27,6 +28,11 @@ impl AuditEntry {
     /// Who did it. Null if it was the server, or the operator who created the tenant.
     async fn actor(&self, context: &Context<'_>) -> Result<Option<User>> {
         User::mentioned(context, self.0.act.actor).await
+    }
+
+    /// The API key with which the request was made: for itself, or for the user who is the `actor`.
+    async fn api_key(&self, context: &Context<'_>) -> Result<Option<UsedApiKey>> {
+        UsedApiKey::mentioned(context, self.0.api_key).await
     }
 
     /// What was done, such as `user.disabled` or `process.deployed`.
@@ -55,6 +61,8 @@ impl AuditEntry {
 struct AuditFilter {
     /// Only this user's acts.
     actor_id: Option<ID>,
+    /// Only what was done with this API key, for itself or for a user.
+    api_key_id: Option<ID>,
     /// Only this action, such as `user.disabled`, or all that begin with this word, such as `user`.
     action: Option<String>,
     /// Only those with exactly this subject.
@@ -81,9 +89,10 @@ impl AuditQueries {
         #[graphql(desc = "The page's size: 50 unless given, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The previous page's `endCursor`.")] after: Option<String>,
     ) -> Result<Connection<AuditEntry>> {
-        let AuditFilter { actor_id, action, subject, forced, since, before } = filter.unwrap_or_default();
+        let AuditFilter { actor_id, api_key_id, action, subject, forced, since, before } = filter.unwrap_or_default();
         let (actor, [since, before]) = (actor_id.as_ref().map(user_id), [since, before].map(|at| Some(at?.0)));
-        let filter = store::AuditFilter { actor, action, subject, forced, since, before };
+        let api_key = api_key_id.as_ref().map(key_id);
+        let filter = store::AuditFilter { actor, api_key, action, subject, forced, since, before };
         let page = audit::list(caller(context), filter, &page_request(first, after)?).await?;
         Ok(Connection::new(page, |entry| entry.id, AuditEntry))
     }

@@ -5,6 +5,7 @@ use stepwell_engine::Result;
 use stepwell_engine::service::history::Entry;
 use stepwell_kernel::{self as kernel, Address, RootId};
 
+use super::api_keys::UsedApiKey;
 use super::scalars::{DateTime, Json};
 use super::users::User;
 
@@ -136,6 +137,11 @@ impl HistoryEntry {
     /// Whose request led to it. Null if the server acted by itself.
     async fn actor(&self, context: &Context<'_>) -> Result<Option<User>> {
         User::mentioned(context, self.1.actor).await
+    }
+
+    /// The API key with which the request was made: for itself, or for the user who is the `actor`.
+    async fn api_key(&self, context: &Context<'_>) -> Result<Option<UsedApiKey>> {
+        UsedApiKey::mentioned(context, self.1.api_key).await
     }
 
     /// Whom the actor stood in for.

@@ -3,6 +3,7 @@
 //! A resolver turns its arguments into one call of a service, and may fail with the engine's `Error` alone, which
 //! is what gives a failure its code. Every type, field and argument has a description.
 
+mod api_keys;
 mod audit;
 mod calendar;
 mod choices;
@@ -51,6 +52,7 @@ struct Query(
     users::UserQueries,
     user_import::ImportQueries,
     roles::RoleQueries,
+    api_keys::ApiKeyQueries,
     departments::DepartmentQueries,
     stand_ins::StandInQueries,
     calendar::CalendarQueries,
@@ -78,6 +80,7 @@ struct Mutation(
     users::UserMutations,
     user_import::ImportMutations,
     roles::RoleMutations,
+    api_keys::ApiKeyMutations,
     departments::DepartmentMutations,
     stand_ins::StandInMutations,
     calendar::CalendarMutations,

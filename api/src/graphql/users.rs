@@ -37,7 +37,8 @@ pub(super) fn user_id(id: &ID) -> UserId {
     UserId(id.parse().unwrap_or_default())
 }
 
-/// Someone who can be given tasks.
+/// Someone who can be given tasks. As an actor or initiator it may also be an API key, whose id is negative and whose
+/// username is `key:NAME`.
 #[Object]
 impl User {
     /// The user's id within their tenant.

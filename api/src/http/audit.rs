@@ -8,17 +8,17 @@ use jiff::Timestamp;
 use serde::Deserialize;
 use stepwell_engine::service::audit;
 use stepwell_engine::store::AuditFilter;
-use stepwell_engine::{Error, Result};
+use stepwell_engine::{ApiKeyId, Error, Result};
 use stepwell_kernel::UserId;
 
 use super::State;
-use super::graphql::bearer_token;
 
 /// The fields of GraphQL's `AuditFilter`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct Parameters {
     actor_id: Option<i64>,
+    api_key_id: Option<i64>,
     action: Option<String>,
     subject: Option<String>,
     forced: Option<bool>,
@@ -43,11 +43,12 @@ pub(super) async fn export(request: HttpRequest, state: Data<State>) -> HttpResp
 
 /// A failure after the first byte breaks the connection off, so that a part cannot pass for the whole.
 async fn download(request: &HttpRequest, state: &State) -> Result<HttpResponse> {
-    let caller = state.engine.authenticate(bearer_token(request)).await?;
+    let caller = state.caller(request).await?;
     let parameters =
         Query::from_query(request.query_string()).map_err(|cause| Error::invalid("", cause.to_string()))?;
-    let Parameters { actor_id, action, subject, forced, since, before } = parameters.0;
-    let filter = AuditFilter { actor: actor_id.map(UserId), action, subject, forced, since, before };
+    let Parameters { actor_id, api_key_id, action, subject, forced, since, before } = parameters.0;
+    let (actor, api_key) = (actor_id.map(UserId), api_key_id.map(ApiKeyId));
+    let filter = AuditFilter { actor, api_key, action, subject, forced, since, before };
     Ok(HttpResponse::Ok()
         .content_type("text/csv; charset=utf-8")
         .insert_header((header::CONTENT_DISPOSITION, "attachment; filename=\"audit.csv\""))

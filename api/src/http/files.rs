@@ -8,7 +8,7 @@ use serde::Deserialize;
 use stepwell_engine::service::files::{self, Through};
 use stepwell_engine::{Caller, Error};
 
-use super::graphql::{Refusal, bearer_token, text_header};
+use super::graphql::{Refusal, text_header};
 use super::{State, body};
 use crate::graphql::Answer;
 
@@ -17,6 +17,7 @@ struct Parameters {
     name: Option<String>,
     task: Option<String>,
     instance: Option<String>,
+    job: Option<String>,
 }
 
 /// The body is the file itself.
@@ -37,8 +38,9 @@ pub(super) async fn upload(request: HttpRequest, payload: Payload, state: Data<S
 
 /// Whatever a file claims to be, no browser is to show or run it as this site.
 pub(super) async fn download(request: HttpRequest, id: Path<String>, state: Data<State>) -> HttpResponse {
-    respond(&request, &state, async |caller, Parameters { task, instance, .. }| {
+    respond(&request, &state, async |caller, Parameters { task, instance, job, .. }| {
         let through = task.as_deref().map(Through::Task).or(instance.as_deref().map(Through::Instance));
+        let through = through.or(job.as_deref().map(Through::Job));
         let (file, content) =
             files::download(&caller, &id, through.unwrap_or(Through::Upload)).await.map_err(refusal)?;
         let name = ExtendedValue {
@@ -72,7 +74,7 @@ async fn respond(
     handle: impl AsyncFnOnce(Caller, Parameters) -> Result<HttpResponse, Refusal>,
 ) -> HttpResponse {
     let outcome = async {
-        let caller = state.engine.authenticate(bearer_token(request)).await.map_err(refusal)?;
+        let caller = state.caller(request).await.map_err(refusal)?;
         let parameters = Query::<Parameters>::from_query(request.query_string())
             .map_err(|cause| Error::invalid("", cause.to_string()))?;
         handle(caller, parameters.into_inner()).await

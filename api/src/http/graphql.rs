@@ -51,7 +51,7 @@ async fn contain_panic(answer: impl Future<Output = Result<Answer, Refusal>>) ->
 
 async fn answer(request: &HttpRequest, payload: Payload, state: &State) -> Result<Answer, Refusal> {
     let token = bearer_token(request);
-    let caller = match state.engine.authenticate(token).await {
+    let caller = match state.caller(request).await {
         Ok(caller) => caller,
         Err(error) => return Ok(error.into()),
     };

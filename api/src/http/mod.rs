@@ -2,6 +2,7 @@
 
 mod audit;
 mod body;
+mod callers;
 mod files;
 mod graphql;
 mod proxies;
@@ -15,6 +16,7 @@ use actix_web::{App, HttpResponse, HttpServer};
 use stepwell_engine::Engine;
 pub(crate) use web_app::WebApp;
 
+pub(crate) use self::callers::USER_HEADER;
 use crate::graphql::Executor;
 
 /// Longer than the 60 seconds for which most proxies keep a connection, so that they never reuse a closed one.

@@ -1,7 +1,7 @@
 // A tenant with one of each kind of caller, and a request in which each has their part.
 
 import { PASSWORD } from "../../harness/index.mjs";
-import { line, start } from "../../harness/processes.mjs";
+import { act, line, start } from "../../harness/processes.mjs";
 
 /** The tenant's own users, with their roles. */
 const MEMBERS = {
@@ -27,8 +27,18 @@ const GRANTS = [
   ["supervisors", "OPERATE", "case"],
 ];
 
+/** API keys. Each is answered as the caller whom it is `like`, unless a row names the key itself. */
+export const KEYS = {
+  revokedKey: { like: "anonymous", input: { scopes: ["ADMINISTER"] } },
+  // Works on another topic than the request's.
+  workerKey: { like: "stranger", input: { scopes: ["WORK"], topics: ["elsewhere"] } },
+  operatingKey: { like: "supervisor", input: { scopes: ["OPERATE"], processes: ["case"] } },
+  actingKey: { like: "assignee", input: { scopes: ["ACT_FOR_USERS"] } },
+  adminKey: { like: "admin", input: { scopes: ["ADMINISTER"] } },
+};
+
 /** `foreigner` administers another tenant, and `operator` runs the platform. */
-export const CALLERS = ["anonymous", "foreigner", "operator", ...Object.keys(MEMBERS), "admin"];
+export const CALLERS = ["anonymous", "foreigner", "operator", ...Object.keys(MEMBERS), ...Object.keys(KEYS), "admin"];
 
 /** A request waits at all of these at once. `review` is the assignee's, and `pool` is open to its candidates. */
 const WAITS = [
@@ -74,6 +84,9 @@ export class Office {
     office.operator = await server.operator();
     for (const [name, roles] of Object.entries(MEMBERS)) office[name] = await office.tenant.user(name, ...roles);
     for (const [role, permission, process] of GRANTS) await office.grant({ role, permission, process });
+    for (const [name, { input }] of Object.entries(KEYS)) office[name] = await office.tenant.key({ name, ...input });
+    office.actingKey = office.actingKey.as("assignee");
+    await act(admin, "revokeApiKey", office.revokedKey.id);
     await admin.deploy({ "case.json": MODEL, ...line("other", [{ id: "nothing", type: "task" }]) });
     return office;
   }
@@ -89,7 +102,7 @@ export class Office {
     const { anonymous } = this.server;
     const outsiders = { foreigner: [this.abroad.slug, "boss"], operator: [undefined, "operator"] };
     const [slug, username] = outsiders[caller] ?? [this.tenant.slug, caller === "admin" ? "boss" : caller];
-    return caller === "anonymous" ? anonymous : anonymous.signIn(slug, username, PASSWORD);
+    return caller === "anonymous" || caller in KEYS ? this[caller] : anonymous.signIn(slug, username, PASSWORD);
   }
 
   /** One that nothing has yet. */

@@ -18,6 +18,11 @@ const only = (names) => ({ others: "FORBIDDEN", anonymous: "UNAUTHENTICATED", [n
 const ADMINS = only("admin foreigner");
 const ADMIN_BY_ID = { ...only("admin"), foreigner: "NOT_FOUND" };
 
+/** For what takes a session of one's own. */
+const NO_KEYS = { "workerKey operatingKey actingKey adminKey": "FORBIDDEN" };
+/** For what a key does only as an administrator or for a user. */
+const NO_PLAIN_KEYS = { "workerKey operatingKey": "FORBIDDEN" };
+
 const UNINVOLVED = "foreigner stranger neighbour designer";
 const READERS = { ...MEMBERS, [UNINVOLVED]: "nothing" };
 /** Those who cannot read the request are not told that it exists. */
@@ -61,13 +66,27 @@ export const OPERATIONS = {
     expect: ANYONE,
     audit: null,
   },
-  signOut: { expect: SIGNED_IN, endsSession: true, audit: null },
+  signOut: { expect: { ...SIGNED_IN, ...NO_KEYS }, endsSession: true, audit: null },
   changePassword: {
     args: () => ({ input: { currentPassword: PASSWORD, newPassword: PASSWORD } }),
-    expect: SIGNED_IN,
+    expect: { ...SIGNED_IN, ...NO_KEYS },
     audit: "user.password_changed",
   },
   me: { expect: SIGNED_IN },
+
+  // API keys
+  apiKey: { args: () => ({ id: "1" }), expect: { ...only("admin"), ...NO_KEYS, foreigner: "nothing" } },
+  apiKeys: { expect: { ...only("admin"), ...NO_KEYS, foreigner: "nothing" } },
+  createApiKey: {
+    args: named((name) => ({ name, scopes: ["VIEW"] })),
+    expect: { ...ADMINS, ...NO_KEYS },
+    audit: "api_key.created",
+  },
+  revokeApiKey: {
+    args: async ({ tenant }) => ({ id: (await tenant.key({ scopes: ["VIEW"] })).id }),
+    expect: { ...ADMIN_BY_ID, ...NO_KEYS },
+    audit: "api_key.revoked",
+  },
 
   // Tenants
   tenant: { expect: MEMBERS },
@@ -85,7 +104,7 @@ export const OPERATIONS = {
   // People
   user: { args: ({ former }) => ({ id: former.id }), expect: { ...only("admin"), foreigner: "nothing" } },
   users: { expect: ADMINS },
-  people: { args: () => ({ search: "former" }), expect: { ...MEMBERS, foreigner: "nothing" } },
+  people: { args: () => ({ search: "former" }), expect: { ...MEMBERS, ...NO_PLAIN_KEYS, foreigner: "nothing" } },
   createUser: { args: named((username) => ({ username })), expect: ADMINS, audit: "user.created" },
   updateUser: {
     args: named(async (name, office) => ({ id: await newUser(name, office), roles: ["admin"] })),
@@ -101,7 +120,7 @@ export const OPERATIONS = {
   importUsers: { args: named((name) => ({ text: `username\n${name}` })), expect: ADMINS, audit: "users.imported" },
   departments: {
     args: async (office) => void (await newDepartment(office.name(), office)),
-    expect: { ...MEMBERS, foreigner: "nothing" },
+    expect: { ...MEMBERS, ...NO_PLAIN_KEYS, foreigner: "nothing" },
   },
   createDepartment: { args: named((name) => ({ name })), expect: ADMINS, audit: "department.created" },
   updateDepartment: {
@@ -116,7 +135,7 @@ export const OPERATIONS = {
   },
   standIns: {
     args: async ({ admin }) => void (await admin.mutate("nameStandIn", period("viewer", "designer"))),
-    expect: { ...MEMBERS, others: "nothing", "viewer designer": "ok" },
+    expect: { ...MEMBERS, ...NO_PLAIN_KEYS, others: "nothing", "viewer designer": "ok" },
   },
   nameStandIn: {
     args: named(async (name, office) => (await newUser(name, office)) && period(name, "assignee")),
@@ -125,7 +144,7 @@ export const OPERATIONS = {
   },
   endStandIn: {
     args: ({ former }) => former.mutate("nameStandIn", period("stranger")),
-    expect: { ...MEMBERS, others: "NOT_FOUND", "former stranger admin": "ok" },
+    expect: { ...MEMBERS, ...NO_PLAIN_KEYS, others: "NOT_FOUND", "former stranger admin": "ok" },
     audit: "stand_in.ended",
   },
 
@@ -238,7 +257,7 @@ export const OPERATIONS = {
   saveStartDraft: {
     args: () => ({ input: { process: "case", variables: {} } }),
     select: "savedAt",
-    expect: MEMBERS,
+    expect: { ...MEMBERS, ...NO_PLAIN_KEYS },
     audit: null,
   },
   claimTask: { args: from(({ pool }) => ({ id: pool })), expect: onRequest("candidate"), audit: null },

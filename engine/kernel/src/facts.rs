@@ -81,6 +81,11 @@ impl Person {
         self.roles.iter().any(|role| role == ADMIN_ROLE)
     }
 
+    /// Administrators may give any variables where there is no form, and so may API keys, whose ids are negative.
+    pub(crate) fn needs_no_form(&self) -> bool {
+        self.is_admin() || self.id.0 < 0
+    }
+
     /// As scripts see the `initiator` and the `actor`.
     pub fn to_value(&self) -> Value {
         let optional = |text: &Option<Name>| text.clone().map_or(Value::Null, Value::Text);

@@ -17,11 +17,13 @@ pub(crate) enum HandedIn<'a> {
 }
 
 impl Run<'_> {
-    /// What a submission may write: what its form accepts, or with no form whatever an administrator or the system gives.
+    /// What a submission may write: what its form accepts, or with no form whatever an administrator or a program gives.
     pub(crate) fn accept(&mut self, form: Option<&Form>, submitted: &Fields, at: HandedIn) -> Attempt<Fields> {
         let accepted = match form {
             Some(form) => self.validate(form, submitted, at)?,
-            None if submitted.is_empty() || self.occasion.actor.is_none_or(Person::is_admin) => Ok(submitted.clone()),
+            None if submitted.is_empty() || self.occasion.actor.is_none_or(Person::needs_no_form) => {
+                Ok(submitted.clone())
+            }
             None => {
                 let message = "this step has no form, so only an administrator can give it variables";
                 Err(submitted

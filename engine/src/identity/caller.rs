@@ -5,7 +5,7 @@ use std::sync::Arc;
 use quick_cache::sync::Cache;
 use stepwell_kernel::Person;
 
-use super::{Claims, TokenKind};
+use super::{ApiKey, Claims, TokenKind, key_secrets};
 use crate::store::{Revised, Session};
 use crate::{Engine, Grants, Result, Tenant, User};
 
@@ -18,7 +18,7 @@ pub enum Caller {
     Anonymous(&'static str),
     /// The platform's operator.
     Operator(Account),
-    /// One of a tenant's users.
+    /// One of a tenant's users or API keys.
     Member(Account),
 }
 
@@ -30,6 +30,8 @@ pub struct Account {
     pub(crate) session: Session,
     /// Those of the whole tenant.
     pub(crate) grants: Arc<Grants>,
+    /// The key that the request came with. `user` is that key itself, or the user for whom it acts.
+    pub(crate) key: Option<Arc<ApiKey>>,
 }
 
 impl Account {
@@ -63,6 +65,9 @@ impl Engine {
         let Some(token) = token else {
             return Ok(Caller::Anonymous("Sign in, and send the access token as `Authorization: Bearer TOKEN`."));
         };
+        if token.starts_with(key_secrets::PREFIX) {
+            return Box::pin(self.authenticate_key(token)).await;
+        }
         let identity = &self.0.identity;
         let known = identity.known_tokens.0.get(token);
         let claims = known.as_ref().map(|known| known.claims);
@@ -87,9 +92,9 @@ impl Engine {
         Ok(match user {
             None => Caller::Anonymous("This session has ended. Sign in again."),
             Some(user) if tenant.id() == crate::TenantId::PLATFORM => {
-                Caller::Operator(Account { tenant, user, session, grants })
+                Caller::Operator(Account { tenant, user, session, grants, key: None })
             }
-            Some(user) => Caller::Member(Account { tenant, user, session, grants }),
+            Some(user) => Caller::Member(Account { tenant, user, session, grants, key: None }),
         })
     }
 }

@@ -1,13 +1,18 @@
 //! Proving who a caller is: passwords, tokens and the keys behind them.
 
+mod api_key;
 mod caller;
+mod key_secrets;
 mod passwords;
 mod secret_key;
 mod throttle;
 mod tokens;
 
+pub use api_key::{ApiKey, ApiKeyId, Powers, Scope};
 use caller::KnownTokens;
 pub use caller::{Account, Caller};
+use key_secrets::KnownKeys;
+pub(crate) use key_secrets::new_secret;
 pub(crate) use passwords::Passwords;
 pub use secret_key::SecretKey;
 pub(crate) use throttle::Attempt;
@@ -21,6 +26,7 @@ pub(crate) struct Identity {
     pub passwords: Passwords,
     pub tokens: Tokens,
     known_tokens: KnownTokens,
+    known_keys: KnownKeys,
 }
 
 impl Identity {
@@ -29,6 +35,7 @@ impl Identity {
             passwords: Passwords::new(),
             tokens: Tokens::open(store, secret_key).await?,
             known_tokens: KnownTokens::new(),
+            known_keys: KnownKeys::new(),
         })
     }
 }

@@ -56,7 +56,8 @@ impl Engine {
 
 impl Tenant {
     /// Commits rows that change no root.
-    pub(crate) async fn store(&self, rows: Rows) -> Result<Commit> {
+    pub(crate) async fn store(&self, mut rows: Rows) -> Result<Commit> {
+        rows.api_key = self.api_key();
         Ok(self.engine().store().commit(rows, ()).await?.0)
     }
 }

@@ -38,6 +38,7 @@ pub(super) fn step(turn: &Turn, facts: &Gathered, order: Order, actor: Option<&P
     let error = root.quarantine.as_ref().map(|_| quarantined());
     // What came with the command, such as the consumption of a message, stands or falls with it.
     let mut rows = order.rows.filter(|_| error.is_none()).unwrap_or_else(|| Rows::new(turn.tenant().id()));
+    rows.api_key = turn.tenant().api_key();
     if let Some(new) = changes.instances.iter().find(|change| change.is_new && change.instance.key == Key::ROOT) {
         rows.unnumbered =
             unnumbered(root.id, &*facts.definition(new.instance.definition)?, occasion.now, turn.tenant().zone());

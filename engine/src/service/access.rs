@@ -75,6 +75,15 @@ impl Account {
         self.processes(permission).map_or(Reach::Everything, |processes| Reach::granted(&processes, None))
     }
 
+    /// The roots whose jobs the caller may work on, as far as their topics allow.
+    pub(super) fn work_reach(&self) -> Reach {
+        match self.worker().map(|powers| &powers.processes) {
+            None => self.reach_by(Permission::Operate),
+            Some(None) => Reach::Everything,
+            Some(Some(processes)) => Reach::granted(&Vec::from_iter(processes.iter().map(String::as_str)), None),
+        }
+    }
+
     /// An administrative command, with its entry in the audit log.
     pub(super) fn audited(&self, command: Command, action: &str, id: &str, detail: serde_json::Value) -> Order {
         self.recording(command, Act::new(self.person().id, action, id.trim()).with(detail))

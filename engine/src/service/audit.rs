@@ -9,7 +9,7 @@ use crate::store::{Act, AuditEntry, AuditFilter};
 use crate::{Caller, MAX_PAGE_ITEMS, Page, PageRequest, Result, Tenant};
 
 /// With the byte order mark by which spreadsheets know UTF-8.
-const HEADER: &str = "\u{feff}id,at,actor_id,actor,action,subject,forced,detail\r\n";
+const HEADER: &str = "\u{feff}id,at,actor_id,actor,action,subject,forced,detail,api_key_id\r\n";
 
 /// Newest first.
 pub async fn list(caller: &Caller, filter: AuditFilter, request: &PageRequest<i64>) -> Result<Page<AuditEntry>> {
@@ -20,9 +20,9 @@ pub async fn list(caller: &Caller, filter: AuditFilter, request: &PageRequest<i6
 pub async fn export(caller: &Caller, filter: AuditFilter) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
     let (account, filter) = (permit(caller, Action::ReadAudit)?, checked(filter)?);
     let (tenant, now) = (account.tenant.clone(), account.tenant.engine().now());
-    let AuditFilter { actor, action, subject, forced, since, before } = &filter;
-    let actor = actor.map(|actor| actor.0);
-    let detail = json!({ "actor": actor, "action": action, "subject": subject, "forced": forced, "since": since, "before": before });
+    let AuditFilter { actor, api_key, action, subject, forced, since, before } = &filter;
+    let (actor, api_key) = (actor.map(|actor| actor.0), api_key.map(|key| key.0));
+    let detail = json!({ "actor": actor, "apiKey": api_key, "action": action, "subject": subject, "forced": forced, "since": since, "before": before });
     let act = Act::new(account.person().id, "audit.exported", &tenant.row().slug).with(detail);
     tenant.write(async move |db| db.record(act, now).await).await?;
     Ok(stream::try_unfold(Some(PageRequest { first: MAX_PAGE_ITEMS, after: None }), move |request| {
@@ -49,7 +49,7 @@ async fn page(tenant: &Tenant, filter: &AuditFilter, request: &PageRequest<i64>)
 
 async fn as_csv(tenant: &Tenant, header: &str, entries: &[AuditEntry]) -> Result<Vec<u8>> {
     let mut text = Vec::from(header);
-    for AuditEntry { id, at, act } in entries {
+    for AuditEntry { id, at, act, api_key } in entries {
         let actor = match act.actor {
             Some(actor) => tenant.user(actor).await?,
             None => None,
@@ -57,12 +57,13 @@ async fn as_csv(tenant: &Tenant, header: &str, entries: &[AuditEntry]) -> Result
         let cells = [
             id.to_string(),
             at.to_string(),
-            act.actor.map(|actor| actor.0.to_string()).unwrap_or_default(),
+            act.actor.filter(|actor| actor.0 > 0).map(|actor| actor.0.to_string()).unwrap_or_default(),
             actor.map(|actor| actor.person.username.to_string()).unwrap_or_default(),
             act.action.clone(),
             act.subject.clone(),
             act.forced.to_string(),
             act.detail.to_string(),
+            api_key.map(|key| key.0.to_string()).unwrap_or_default(),
         ];
         text.extend(cells.map(|cell| quoted(inert(&cell))).join(",").bytes().chain(*b"\r\n"));
     }

@@ -1,10 +1,12 @@
 //! Uploading files for forms, and downloading them through the task or instance that shows them.
 
 use jiff::SignedDuration;
-use stepwell_kernel::RootId;
+use stepwell_kernel::{Address, RootId, State, WaitKind};
 pub use stepwell_model::forms::Attachment;
+use stepwell_scripting::Fields;
 
 use super::access::member;
+use super::policy::{Action, Extent, permit};
 use super::{instances, tasks};
 use crate::{Caller, Error, Result};
 
@@ -21,6 +23,8 @@ const UNKNOWN_TYPE: &str = "application/octet-stream";
 pub enum Through<'a> {
     Task(&'a str),
     Instance(&'a str),
+    /// Among the variables of an open job.
+    Job(&'a str),
     /// They uploaded it, and have not submitted it yet.
     Upload,
 }
@@ -89,14 +93,30 @@ async fn root_that_shows(caller: &Caller, id: &str, through: Through<'_>) -> Res
             let instance = instances::get(caller, instance).await?.ok_or_else(not_found)?;
             (instance.address(), instance.variables(caller).await?)
         }
+        Through::Job(job) => seen_by_job(caller, job).await?,
     };
     let may_read = member(caller)?.person().is_admin() || Attachment::all_in(&shown.into()).contains_key(id);
     if may_read { Ok(Some(instance.root)) } else { Err(not_found()) }
 }
 
+/// The variables in sight of an open job that the caller may work on.
+async fn seen_by_job(caller: &Caller, job: &str) -> Result<(Address, Fields)> {
+    let account = permit(caller, Action::Work(Extent::SomeProcess))?;
+    let job: Address = job.trim().parse().map_err(|_| not_found())?;
+    let (root, _) = account.tenant.read().await?.root(job.root).await?.ok_or_else(not_found)?;
+    let process = root.view().process;
+    let read = |state: &State| {
+        let wait = state.wait(job.key)?.filter(|wait| wait.what.kind() == WaitKind::Job);
+        let is_theirs = wait.is_some_and(|job| job.what.name().is_some_and(|topic| account.may_work(topic, &process)));
+        is_theirs.then(|| state.read_at(job.key, |_| true)).transpose()
+    };
+    Ok((job, account.tenant.inspect(&root, read).await?.ok_or_else(not_found)?))
+}
+
 fn not_found() -> Error {
     Error::NotFound(
-        "There is no file with this id that you may see here. Name the `task` or `instance` that shows it.".into(),
+        "There is no file with this id that you may see here. Name the `task`, `instance` or `job` that shows it."
+            .into(),
     )
 }
 

@@ -9,7 +9,7 @@ use stepwell_scripting::{Fields, Name, Value};
 use super::access::member;
 use super::instances::{self, Instance};
 use super::waits::{HIDDEN_NAME, computes_its_name};
-use crate::{Account, Caller, Page, PageRequest, Result};
+use crate::{Account, ApiKeyId, Caller, Page, PageRequest, Result};
 
 /// One command can leave thousands of events, so few are read at a time.
 const CHAPTERS_PER_READ: usize = 16;
@@ -23,6 +23,7 @@ pub struct Entry {
     pub at: Timestamp,
     /// Who gave the command. Nobody, if the server itself did.
     pub actor: Option<UserId>,
+    pub api_key: Option<ApiKeyId>,
     pub event: Event,
     /// In the version that its instance is on now.
     pub element_name: Option<String>,
@@ -96,12 +97,13 @@ async fn entries(account: &Account, instance: &Instance, request: &PageRequest<H
         for chapter in chapters {
             revision = chapter.revision + 1;
             is_last |= address.key != Key::ROOT && ending.is_some() && chapter.events.iter().any(ends(address.key));
-            let (at, actor) = (chapter.at, chapter.actor);
+            let (at, actor, api_key) = (chapter.at, chapter.actor, chapter.api_key);
             let all = chapter.events.into_iter().enumerate();
             let all = all.map(|(position, event)| Entry {
                 cursor: (chapter.revision, position),
                 at,
                 actor,
+                api_key,
                 event,
                 element_name: None,
             });

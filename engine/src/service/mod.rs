@@ -1,6 +1,7 @@
 //! The use cases. Each begins by asking [`policy`] whether its caller may.
 
 mod access;
+pub mod api_keys;
 pub mod audit;
 pub mod calendar;
 pub mod choices;

@@ -93,7 +93,7 @@ pub async fn refresh(engine: &Engine, refresh_token: &str) -> Result<Credentials
 
 /// Ends the caller's session, or all of their sessions.
 pub async fn sign_out(caller: &Caller, everywhere: bool) -> Result<()> {
-    let account = permit(caller, Action::UseOwnAccount)?;
+    let account = permit(caller, Action::UseOwnSession)?;
     let session = account.session;
     let ending = account.tenant.revise(Revised::People, async move |db| {
         if everywhere { db.delete_sessions(session.user, None).await } else { db.delete_session(session).await }
@@ -103,7 +103,7 @@ pub async fn sign_out(caller: &Caller, everywhere: bool) -> Result<()> {
 
 /// Changes the caller's password, and ends their other sessions. A wrong `current` counts as a failed sign-in.
 pub async fn change_password(caller: &Caller, current: String, new: String, address: Option<IpAddr>) -> Result<()> {
-    let account = permit(caller, Action::UseOwnAccount)?;
+    let account = permit(caller, Action::UseOwnSession)?;
     let (tenant, session) = (&account.tenant, account.session);
     let (passwords, now) = (&tenant.engine().0.identity.passwords, tenant.engine().now());
     let attempt = Attempt::new(&tenant.row().slug, &account.person().username, address, now);

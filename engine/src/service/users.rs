@@ -53,7 +53,7 @@ pub async fn mentioned(caller: &Caller, id: UserId) -> Result<Option<User>> {
     let tenant = &permit(caller, Action::UseOwnAccount)?.tenant;
     match tenant.user(id).await? {
         Some(user) => Ok(Some(user)),
-        None => tenant.read().await?.user(id).await,
+        None => Ok(tenant.read().await?.actors_by_id(&[id.0]).await?.pop()),
     }
 }
 

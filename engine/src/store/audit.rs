@@ -10,7 +10,7 @@ use super::schema::audit;
 use super::users::{MAX_ROWS_PER_STATEMENT, literally};
 use crate::clock::instant;
 use crate::identity::random_bytes;
-use crate::{Page, PageRequest};
+use crate::{ApiKeyId, Page, PageRequest};
 
 const RANDOM_ID_BITS: u32 = 11;
 
@@ -47,12 +47,14 @@ pub struct AuditEntry {
     pub id: i64,
     pub at: Timestamp,
     pub act: Act,
+    pub api_key: Option<ApiKeyId>,
 }
 
 /// Which entries to read.
 #[derive(Debug, Clone, Default)]
 pub struct AuditFilter {
     pub actor: Option<UserId>,
+    pub api_key: Option<ApiKeyId>,
     /// A whole action, or only its noun.
     pub action: Option<String>,
     pub subject: Option<String>,
@@ -72,6 +74,7 @@ struct AuditRow {
     subject: String,
     detail: String,
     forced: bool,
+    api_key: Option<i64>,
 }
 
 impl TenantDb {
@@ -91,6 +94,7 @@ impl TenantDb {
                 subject: act.subject,
                 detail: act.detail.to_string(),
                 forced: act.forced,
+                api_key: self.api_key.map(|key| key.0),
             })
         };
         for batch in acts.into_iter().map(row).collect::<Result<Vec<_>>>()?.chunks(MAX_ROWS_PER_STATEMENT) {
@@ -118,6 +122,9 @@ impl TenantDb {
             if let Some(actor) = filter.actor {
                 rows = rows.filter(audit::actor.eq(actor.0));
             }
+            if let Some(key) = filter.api_key {
+                rows = rows.filter(audit::api_key.eq(key.0));
+            }
             if let Some(action) = &filter.action {
                 let of_noun = audit::action.like(format!("{}.%", literally(action))).escape('!');
                 rows = rows.filter(audit::action.eq(action).or(of_noun));
@@ -133,6 +140,7 @@ impl TenantDb {
         Ok(request.page(rows).map(|row| AuditEntry {
             id: row.id,
             at: instant(row.at),
+            api_key: row.api_key.map(ApiKeyId),
             act: Act {
                 actor: row.actor.map(UserId),
                 action: row.action,

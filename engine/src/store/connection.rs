@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 
 use super::{postgres, sqlite};
-use crate::{Error, Result, TenantId};
+use crate::{ApiKeyId, Error, Result, TenantId};
 
 /// Runs one statement on a [`Db`] or [`TenantDb`], and gives its `QueryResult`. The body is compiled for each database.
 ///
@@ -87,7 +87,7 @@ impl Db {
 
     /// The same connection, for one tenant's rows.
     pub fn tenant(&self, tenant: TenantId) -> TenantDb {
-        TenantDb { db: self.clone(), tenant: tenant.0 }
+        TenantDb { db: self.clone(), tenant: tenant.0, api_key: None }
     }
 
     pub(super) fn link(&self) -> &Link {
@@ -119,9 +119,15 @@ impl Db {
 pub struct TenantDb {
     pub(super) db: Db,
     pub(super) tenant: i32,
+    pub(super) api_key: Option<ApiKeyId>,
 }
 
 impl TenantDb {
+    /// The acts that it records name this key.
+    pub(crate) fn through(self, api_key: Option<ApiKeyId>) -> Self {
+        Self { api_key, ..self }
+    }
+
     pub(super) fn link(&self) -> &Link {
         self.db.link()
     }

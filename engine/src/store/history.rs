@@ -9,6 +9,7 @@ use super::commit::{Write, cells};
 use super::prelude::*;
 use super::schema::history;
 use super::{Root, Rows};
+use crate::ApiKeyId;
 use crate::clock::instant;
 
 /// What one command caused.
@@ -16,6 +17,7 @@ pub(crate) struct Chapter {
     pub revision: i64,
     pub at: Timestamp,
     pub actor: Option<UserId>,
+    pub api_key: Option<ApiKeyId>,
     pub events: Vec<Event>,
 }
 
@@ -26,6 +28,7 @@ struct ChapterRow {
     actor: Option<i64>,
     events: Vec<u8>,
     event_values: Option<Vec<u8>>,
+    api_key: Option<i64>,
 }
 
 impl ChapterRow {
@@ -37,7 +40,8 @@ impl ChapterRow {
                 event.value = Some(value);
             }
         }
-        Ok(Chapter { revision: self.revision, at: instant(self.at), actor: self.actor.map(UserId), events })
+        let (actor, api_key) = (self.actor.map(UserId), self.api_key.map(ApiKeyId));
+        Ok(Chapter { revision: self.revision, at: instant(self.at), actor, api_key, events })
     }
 }
 
@@ -49,7 +53,8 @@ impl Rows {
         let values = events.iter().enumerate().filter_map(|(position, event)| Some((position, event.value.as_ref()?)));
         let values = Some(values.collect::<Vec<_>>()).filter(|values| !values.is_empty());
         let (actor, values) = (actor.map(|actor| actor.0), values.as_ref().map(encode));
-        self.push(Write::History, cells![root.id.0, root.revision, at, actor, encode(&events), values]);
+        let api_key = self.api_key.map(|key| key.0);
+        self.push(Write::History, cells![root.id.0, root.revision, at, actor, encode(&events), values, api_key]);
     }
 }
 
@@ -60,7 +65,14 @@ impl TenantDb {
             .filter(history::revision.ge(revision))
             .order(history::revision)
             .limit(limit as i64)
-            .select((history::revision, history::at, history::actor, history::events, history::event_values));
+            .select((
+                history::revision,
+                history::at,
+                history::actor,
+                history::events,
+                history::event_values,
+                history::api_key,
+            ));
         query!(self, |connection| rows.load::<ChapterRow>(connection))?.into_iter().map(ChapterRow::decode).collect()
     }
 }

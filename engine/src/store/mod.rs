@@ -3,6 +3,7 @@
 //! A query is a method of [`TenantDb`] (or of [`Db`], for the few that span tenants) around one [`query!`]. The same
 //! method serves a shared read connection, from [`Store::read`], and a transaction, inside [`Store::write`].
 
+mod api_keys;
 mod audiences;
 mod audit;
 mod cached;

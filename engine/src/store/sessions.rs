@@ -13,6 +13,13 @@ pub(crate) struct Session {
     pub id: i64,
 }
 
+impl Session {
+    /// For a caller who has not signed in, but has an API key. No session has its id.
+    pub fn none(user: UserId) -> Self {
+        Session { user, id: -1 }
+    }
+}
+
 impl TenantDb {
     fn session_key(&self, session: Session) -> (i32, i64, i64) {
         (self.tenant, session.user.0, session.id)

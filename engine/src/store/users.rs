@@ -12,7 +12,7 @@ use super::prelude::*;
 use super::schema::{departments, user_roles, users};
 use crate::clock::instant;
 use crate::directory::fold_username;
-use crate::{DepartmentId, Page, PageRequest, User};
+use crate::{ApiKey, DepartmentId, Page, PageRequest, User};
 
 /// Keeps a statement's parameters well below what either database takes.
 pub(super) const MAX_ROWS_PER_STATEMENT: usize = 1000;
@@ -100,6 +100,12 @@ impl TenantDb {
     pub(crate) async fn users_by_id(&self, ids: &[i64]) -> Result<Vec<User>> {
         let found = users::table.filter(users::tenant.eq(self.tenant)).filter(users::id.eq_any(ids));
         self.assemble(query!(self, |connection| found.select(UserRow::as_select()).load(connection))?).await
+    }
+
+    /// Also the API keys that go by these ids.
+    pub(crate) async fn actors_by_id(&self, ids: &[i64]) -> Result<Vec<User>> {
+        let keys = self.keys_by_id(ids.iter().filter(|id| **id < 0).map(|id| id.saturating_neg()).collect()).await?;
+        Ok(self.users_by_id(ids).await?.into_iter().chain(keys.iter().map(ApiKey::as_user)).collect())
     }
 
     pub(crate) async fn user(&self, id: UserId) -> Result<Option<User>> {

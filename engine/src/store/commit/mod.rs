@@ -136,7 +136,7 @@ async fn write(pool: &Pool, batch: &[Member]) -> Result<()> {
                 db.write_rows(members()).await?;
                 for rows in members() {
                     for (act, at) in &rows.acts {
-                        db.tenant(rows.tenant).record(act.clone(), *at).await?;
+                        db.tenant(rows.tenant).through(rows.api_key).record(act.clone(), *at).await?;
                     }
                 }
                 let unnumbered = members().filter_map(|rows| Some((rows.tenant, rows.unnumbered.as_deref()?)));

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use jiff::Timestamp;
 
 use super::Write;
-use crate::TenantId;
 use crate::store::{Act, Lane, Unnumbered};
+use crate::{ApiKeyId, TenantId};
 
 /// One tenant's rows, to be stored together. Each store module adds the methods for its own tables.
 #[derive(Clone)]
@@ -14,6 +14,8 @@ pub(crate) struct Rows {
     pub(super) tenant: TenantId,
     pub(super) list: Vec<Row>,
     pub(super) acts: Vec<(Act, Timestamp)>,
+    /// The key that history and the acts name.
+    pub(crate) api_key: Option<ApiKeyId>,
     /// The root that these rows start, if its process numbers its requests.
     pub(crate) unnumbered: Option<Box<Unnumbered>>,
     earliest_chores: [Option<i64>; Lane::ALL.len()],
@@ -45,6 +47,7 @@ impl Rows {
             tenant,
             list: Vec::new(),
             acts: Vec::new(),
+            api_key: None,
             unnumbered: None,
             earliest_chores: Default::default(),
             bytes: 0,

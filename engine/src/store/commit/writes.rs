@@ -70,7 +70,7 @@ impl Write {
             ),
             Write::Record => ("records", "root, id", "data", Upsert("data")),
             Write::DropRecord => ("records", "root, id", "", Delete),
-            Write::History => ("history", "root, revision", "at, actor, events, event_values", Insert),
+            Write::History => ("history", "root, revision", "at, actor, events, event_values, api_key", Insert),
             Write::Task => (
                 "tasks",
                 "root, serial",

@@ -73,6 +73,7 @@ diesel::table! {
         subject -> Text,
         detail -> Text,
         forced -> Bool,
+        api_key -> Nullable<BigInt>,
     }
 }
 

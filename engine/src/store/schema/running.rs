@@ -35,6 +35,7 @@ diesel::table! {
         actor -> Nullable<BigInt>,
         events -> Binary,
         event_values -> Nullable<Binary>,
+        api_key -> Nullable<BigInt>,
     }
 }
 

@@ -1,0 +1,143 @@
+//! A client of a running server's GraphQL API.
+
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail};
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use url::Url;
+
+use crate::http::USER_HEADER;
+
+const MAX_CONNECT_TIME: Duration = Duration::from_secs(10);
+/// A preview of a large migration is the slowest request.
+const MAX_REQUEST_TIME: Duration = Duration::from_secs(600);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Server")]
+pub struct Server {
+    /// The server's address
+    #[arg(long, env = "STEPWELL_URL", default_value = "http://127.0.0.1:8080")]
+    url: String,
+    /// An API key or access token. Prefer the environment: other users of a machine can read a command line
+    #[arg(long, env = "STEPWELL_API_KEY", hide_env_values = true, value_name = "KEY")]
+    api_key: Option<String>,
+    /// Act for this user, with a key that has the scope ACT_FOR_USERS
+    #[arg(long = "as", env = "STEPWELL_AS", value_name = "USERNAME")]
+    user: Option<String>,
+}
+
+pub struct Client {
+    http: reqwest::Client,
+    endpoint: Url,
+}
+
+/// The error that the server answered with.
+#[derive(Debug, Deserialize)]
+pub struct Refusal {
+    pub message: String,
+    #[serde(default)]
+    pub extensions: serde_json::Map<String, Json>,
+}
+
+#[derive(Deserialize)]
+struct Answer {
+    data: Option<serde_json::Map<String, Json>>,
+    #[serde(default)]
+    errors: Vec<Refusal>,
+}
+
+impl Refusal {
+    pub fn code(&self) -> &str {
+        self.extensions.get("code").and_then(Json::as_str).unwrap_or_default()
+    }
+
+    /// Whether the server judged the request itself, and not its sender or the moment.
+    pub fn is_on_merits(&self) -> bool {
+        !matches!(self.code(), "UNAUTHENTICATED" | "FORBIDDEN" | "UNAVAILABLE")
+    }
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+impl Server {
+    pub fn connect(&self) -> anyhow::Result<Client> {
+        let key = self.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty());
+        let key = key.context("expected an API key in STEPWELL_API_KEY; an administrator can make one")?;
+        let mut authorization = HeaderValue::from_str(&format!("Bearer {key}"))
+            .map_err(|_| anyhow!("the API key has a line break or another control character in it"))?;
+        authorization.set_sensitive(true);
+        let mut headers = HeaderMap::from_iter([(AUTHORIZATION, authorization)]);
+        if let Some(user) = self.user.as_deref().filter(|user| !user.is_empty()) {
+            let encoded = percent_encoding::utf8_percent_encode(user, percent_encoding::NON_ALPHANUMERIC);
+            headers.insert(USER_HEADER, encoded.to_string().parse()?);
+        }
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but it builds without cmake")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let http = (reqwest::Client::builder().default_headers(headers).redirect(reqwest::redirect::Policy::none()))
+            .connect_timeout(MAX_CONNECT_TIME)
+            .timeout(MAX_REQUEST_TIME)
+            .build()?;
+        Ok(Client { http, endpoint: endpoint(&self.url)? })
+    }
+}
+
+fn endpoint(address: &str) -> anyhow::Result<Url> {
+    let base = address.trim().trim_end_matches('/').trim_end_matches("/graphql");
+    match Url::parse(&format!("{base}/graphql")) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(url),
+        _ => bail!("expected an address such as https://flows.example.com as --url, found `{address}`"),
+    }
+}
+
+impl Client {
+    /// The operation's one field. An error in the answer becomes a [`Refusal`].
+    pub async fn ask(&self, query: &str, variables: Json) -> anyhow::Result<Json> {
+        let (endpoint, body) = (&self.endpoint, json!({ "query": query, "variables": variables }));
+        let sent = self.http.post(endpoint.clone()).json(&body).send().await;
+        let response = sent.map_err(reqwest::Error::without_url).with_context(|| format!("cannot reach {endpoint}"))?;
+        let status = response.status();
+        let body = response.bytes().await.with_context(|| format!("the answer of {endpoint} broke off"))?;
+        let foreign = || anyhow!("{endpoint} answered {status}, and not as a Stepwell server does; check --url");
+        let Answer { data, errors } = serde_json::from_slice(&body).map_err(|_| foreign())?;
+        match errors.into_iter().next() {
+            Some(refusal) => Err(refusal.into()),
+            None => data.and_then(|fields| fields.into_values().next()).ok_or_else(foreign),
+        }
+    }
+
+    /// Up to `limit` items of a list whose query takes `$first` and `$after`, and whether it has more.
+    pub async fn list(&self, query: &str, mut variables: Json, limit: usize) -> anyhow::Result<(Vec<Json>, bool)> {
+        let mut items = Vec::new();
+        loop {
+            variables["first"] = (limit - items.len()).min(stepwell_engine::MAX_PAGE_ITEMS).into();
+            let page = self.ask(query, variables.clone()).await?;
+            items.extend_from_slice(items_of(&page["nodes"]));
+            let has_more = page["pageInfo"]["hasNextPage"] == true;
+            if !has_more || items.len() >= limit {
+                return Ok((items, has_more));
+            }
+            variables["after"] = page["pageInfo"]["endCursor"].clone();
+        }
+    }
+}
+
+/// None, unless it is a list.
+pub fn items_of(list: &Json) -> &[Json] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// An input without the fields that were not given.
+pub fn given(mut input: Json) -> Json {
+    if let Json::Object(fields) = &mut input {
+        fields.retain(|_, value| !value.is_null());
+    }
+    input
+}

@@ -1,0 +1,101 @@
+//! The commands that talk to a running server.
+
+mod client;
+mod deploy;
+mod lists;
+mod start;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow};
+use client::{Client, Refusal, Server};
+use serde_json::{Value as Json, json};
+
+use super::Format;
+use super::model_files::{printable, read_resource};
+
+#[derive(clap::Subcommand)]
+pub enum Remote {
+    /// Deploys models and forms to a server. Exits with 0 if it did, 1 if they were refused, 2 if it could not run
+    Deploy(Call<deploy::Deploy>),
+    /// Starts an instance on a server. Exits with 0 if it did, 1 if that was refused, 2 if it could not run
+    Start(Call<start::Start>),
+    /// Lists a server's instances, newest first
+    Instances(Call<lists::Instances>),
+    /// Lists a server's tasks, oldest first
+    Tasks(Call<lists::Tasks>),
+}
+
+#[derive(clap::Args)]
+pub struct Call<Arguments: clap::Args> {
+    #[command(flatten)]
+    arguments: Arguments,
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    server: Server,
+}
+
+/// What a command has to say, in both formats.
+struct Outcome {
+    text: String,
+    json: Json,
+    is_success: bool,
+}
+
+impl Remote {
+    pub fn run(self) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Deploy(call) => call.run(deploy::Deploy::run),
+            Self::Start(call) => call.run(start::Start::run),
+            Self::Instances(call) => call.run(lists::Instances::run),
+            Self::Tasks(call) => call.run(lists::Tasks::run),
+        }
+    }
+}
+
+impl<Arguments: clap::Args> Call<Arguments> {
+    fn run(self, command: impl AsyncFnOnce(Arguments, &Client) -> anyhow::Result<Outcome>) -> anyhow::Result<ExitCode> {
+        let client = self.server.connect()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let outcome = match runtime.block_on(command(self.arguments, &client)) {
+            Ok(outcome) => outcome,
+            Err(error) => Outcome::refused(error.downcast()?, String::new())?,
+        };
+        match self.format {
+            Format::Text => write!(std::io::stdout(), "{}", outcome.text)?,
+            Format::Json => writeln!(std::io::stdout(), "{:#}", outcome.json)?,
+        }
+        Ok(if outcome.is_success { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+impl Outcome {
+    /// Fails if the refusal says nothing about the request, so that the command could not run.
+    fn refused(refusal: Refusal, text: String) -> anyhow::Result<Outcome> {
+        if !refusal.is_on_merits() {
+            return Err(refusal.into());
+        }
+        eprintln!("error: {}", printable(&refusal.message));
+        let mut error = refusal.extensions;
+        error.insert("message".into(), refusal.message.into());
+        Ok(Outcome { text, json: json!({ "error": error }), is_success: false })
+    }
+}
+
+/// A value from the server as a terminal may be shown it. Null is blank.
+fn plain(value: &Json) -> String {
+    match value {
+        Json::Null => String::new(),
+        Json::String(text) => printable(text),
+        other => other.to_string(),
+    }
+}
+
+fn read_json(path: &Path) -> anyhow::Result<Json> {
+    let file = read_resource(path)?.map_err(|finding| anyhow!("{}: {}", path.display(), finding.message))?;
+    serde_json::from_str(&file.content).with_context(|| format!("{} is not JSON", path.display()))
+}

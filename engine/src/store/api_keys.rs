@@ -1,0 +1,103 @@
+//! API keys, by the digests of their secrets.
+
+use diesel::dsl::max;
+use jiff::Timestamp;
+use stepwell_kernel::UserId;
+
+use super::prelude::*;
+use super::schema::api_keys;
+use crate::clock::instant;
+use crate::{ApiKey, ApiKeyId, Error, Page, PageRequest};
+
+#[derive(Queryable, Selectable)]
+#[diesel(table_name = api_keys)]
+struct KeyRow {
+    id: i64,
+    name: String,
+    powers: String,
+    created_by: i64,
+    created_at: i64,
+    expires_at: Option<i64>,
+    revoked_at: Option<i64>,
+    last_used_at: Option<i64>,
+}
+
+impl KeyRow {
+    fn decode(self) -> Result<ApiKey> {
+        Ok(ApiKey {
+            id: ApiKeyId(self.id),
+            name: self.name,
+            powers: serde_json::from_str(&self.powers).map_err(Error::internal)?,
+            created_by: UserId(self.created_by),
+            created_at: instant(self.created_at),
+            expires_at: self.expires_at.map(instant),
+            revoked_at: self.revoked_at.map(instant),
+            last_used_at: self.last_used_at.map(instant),
+        })
+    }
+}
+
+impl TenantDb {
+    /// The transaction must hold the tenant's row, so that no other takes the same id.
+    pub(crate) async fn next_key_id(&self) -> Result<ApiKeyId> {
+        let last = api_keys::table.filter(api_keys::tenant.eq(self.tenant)).select(max(api_keys::id));
+        let last: Option<i64> = query!(self, |connection| last.get_result(connection))?;
+        Ok(ApiKeyId(last.unwrap_or_default() + 1))
+    }
+
+    pub(crate) async fn insert_key(&self, key: &ApiKey, digest: &[u8]) -> Result<()> {
+        let row = (
+            api_keys::tenant.eq(self.tenant),
+            api_keys::id.eq(key.id.0),
+            api_keys::name.eq(&key.name),
+            api_keys::digest.eq(digest),
+            api_keys::powers.eq(serde_json::to_string(&key.powers).map_err(Error::internal)?),
+            api_keys::created_by.eq(key.created_by.0),
+            api_keys::created_at.eq(key.created_at.as_microsecond()),
+            api_keys::expires_at.eq(key.expires_at.map(Timestamp::as_microsecond)),
+        );
+        query!(self, |connection| insert_into(api_keys::table).values(row).execute(connection))?;
+        Ok(())
+    }
+
+    pub(crate) async fn is_key_digest(&self, id: ApiKeyId, digest: &[u8]) -> Result<bool> {
+        let found = api_keys::table.find((self.tenant, id.0)).filter(api_keys::digest.eq(digest)).select(api_keys::id);
+        Ok(query!(self, |connection| found.first::<i64>(connection)).optional()?.is_some())
+    }
+
+    pub(crate) async fn api_key(&self, id: ApiKeyId) -> Result<Option<ApiKey>> {
+        Ok(self.keys_by_id(vec![id.0]).await?.pop())
+    }
+
+    pub(super) async fn keys_by_id(&self, ids: Vec<i64>) -> Result<Vec<ApiKey>> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let found = api_keys::table.filter(api_keys::tenant.eq(self.tenant)).filter(api_keys::id.eq_any(ids));
+        let rows: Vec<KeyRow> = query!(self, |connection| found.select(KeyRow::as_select()).load(connection))?;
+        rows.into_iter().map(KeyRow::decode).collect()
+    }
+
+    /// Newest first.
+    pub(crate) async fn api_keys(&self, request: &PageRequest<i64>) -> Result<Page<ApiKey>> {
+        let older = (api_keys::table.filter(api_keys::tenant.eq(self.tenant)))
+            .filter(api_keys::id.lt(request.after.unwrap_or(i64::MAX)))
+            .order(api_keys::id.desc())
+            .limit(request.limit());
+        let rows: Vec<KeyRow> = query!(self, |connection| older.select(KeyRow::as_select()).load(connection))?;
+        Ok(request.page(rows.into_iter().map(KeyRow::decode).collect::<Result<_>>()?))
+    }
+
+    pub(crate) async fn revoke_key(&self, id: ApiKeyId, now: Timestamp) -> Result<()> {
+        let change =
+            update(api_keys::table.find((self.tenant, id.0))).set(api_keys::revoked_at.eq(now.as_microsecond()));
+        query!(self, |connection| change.execute(connection))?;
+        Ok(())
+    }
+
+    pub(crate) async fn note_key_use(&self, id: ApiKeyId, now: Timestamp) -> Result<()> {
+        let used = api_keys::last_used_at.eq(now.as_microsecond());
+        query!(self, |connection| update(api_keys::table.find((self.tenant, id.0))).set(used).execute(connection))?;
+        Ok(())
+    }
+}
