@@ -29,8 +29,8 @@ test("the scenarios of the examples pass, and take every flow of every process",
   const { status, stdout } = stepwell(["test", "examples", "--all-flows", "--format", "json"]);
   assert.equal(status, 0, stdout);
   const { coverage, files } = JSON.parse(stdout);
-  assert.equal(coverage.length, 5);
-  assert.equal(files.length, 4);
+  assert.equal(coverage.length, 9);
+  assert.equal(files.length, 8);
 });
 
 test("a failure names its line, what was expected and what was found, also as JUnit XML", (context) => {
