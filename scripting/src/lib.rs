@@ -21,7 +21,7 @@ pub use host::{Context, Finished, Host, Reach, Unavailable, Write};
 pub use juel::{BeanCall, bean_call};
 pub use run::MAX_OPERATIONS;
 pub use rust_decimal::Decimal;
-pub use script::{Script, Template};
+pub use script::{Piece, Script, Template};
 pub use source::Source;
 pub use value::{Fields, MAX_VALUE_BYTES, MAX_VALUE_DEPTH, Name, Value, ValueError, parse_number};
 

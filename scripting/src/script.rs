@@ -29,6 +29,13 @@ struct Compiled {
     constant: OnceLock<Option<Value>>,
 }
 
+/// A stretch of text with `${…}` in it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Piece {
+    Literal(String),
+    Computed(Script),
+}
+
 enum Program {
     Rhai(rhai::Program),
     Juel(juel::Expression),
@@ -63,6 +70,13 @@ impl Script {
     /// Whether it is JUEL with something around or between its `${…}`, and so always gives text.
     pub fn joins_text(&self) -> bool {
         matches!(self.0.program, Ok(Program::Juel(juel::Expression::Joined(_))))
+    }
+
+    /// Text's own words apart from its expressions, for a caller who must escape the values. Any other script is one piece.
+    pub fn pieces(&self) -> Vec<Piece> {
+        let pieces =
+            if let (Source::Text(text), Ok(_)) = (self.source(), &self.0.program) { juel::pieces(text) } else { None };
+        pieces.unwrap_or_else(|| vec![Piece::Computed(self.clone())])
     }
 
     /// The script's value, if it asks nothing of its host and has no effect.

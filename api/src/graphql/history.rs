@@ -77,6 +77,12 @@ enum HistoryKind {
     JobCreated,
     /// A job was completed.
     JobCompleted,
+    /// The worker named in `detail` leased a job.
+    JobLeased,
+    /// An attempt at a job or an HTTP call failed. `value` says why.
+    JobFailed,
+    /// A mail step handed its mail over for sending. `value` is the subject.
+    MailSent,
     /// A timer fired.
     TimerFired,
     /// The message named in `detail` arrived.

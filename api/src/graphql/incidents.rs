@@ -29,6 +29,8 @@ enum IncidentCause {
     Limit,
     /// Nothing is left that could wake the instance.
     Stuck,
+    /// A job or an HTTP call has failed, and has no attempt left.
+    Job,
 }
 
 struct Incident(Work);

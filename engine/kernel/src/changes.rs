@@ -85,11 +85,26 @@ pub enum Effect {
         payload: Value,
     },
     Notice(Notice),
+    Mail(Box<Mail>),
     /// An upload that a form has accepted now belongs to this root.
     Attached {
         file: Name,
         uploader: UserId,
     },
+}
+
+/// What a mail step sends. It has a recipient, no header holds a control character, and values in `html` are escaped.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mail {
+    pub instance: Key,
+    pub element: Name,
+    pub to: Vec<String>,
+    pub cc: Vec<String>,
+    pub bcc: Vec<String>,
+    pub reply_to: Option<String>,
+    pub subject: String,
+    pub text: Option<String>,
+    pub html: Option<String>,
 }
 
 /// Something that people should be told. A new task needs none: it is in their inbox.

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use stepwell_model::forms::FieldError;
 use stepwell_scripting::{Fields, Name};
 
 use crate::migration::{Block, CheckedRepair, Migration};
-use crate::{DefinitionId, Key, Need, Person, UserId};
+use crate::{DefinitionId, JobFailure, Key, Lease, Need, Person, UserId};
 
 /// The kernel does not decide who may give a command: the caller has done that.
 #[derive(Clone, Debug)]
@@ -79,6 +79,15 @@ pub enum Command {
         code: Name,
         message: Option<String>,
     },
+    /// The caller has checked that a worker who acts holds the job's lease.
+    WorkJob {
+        job: Key,
+        action: JobAction,
+        /// Written with a completion, a failure or an error.
+        variables: Fields,
+        /// Written first, in the job's own activity.
+        locals: Fields,
+    },
     /// Fires the next occurrence. Unless `early`, it must be due, so that of two nodes which both try only one fires it.
     FireTimer {
         timer: Key,
@@ -119,6 +128,35 @@ pub enum Command {
     Repair(Arc<CheckedRepair>),
     /// Goes on with the agenda that an earlier step saved.
     Continue,
+}
+
+/// What happens to a job on its way through workers' hands.
+#[derive(Clone, Debug)]
+pub enum JobAction {
+    /// Takes a job that is ready, or renews the lease with the same id.
+    Lease(Lease),
+    /// Gives the job back, without counting an attempt.
+    Release,
+    /// The job's lease, or its rest after a failure, is over.
+    Elapse,
+    Complete,
+    /// What is left out, the model's retry cycle decides.
+    Fail {
+        failure: JobFailure,
+        pause: Option<SignedDuration>,
+        attempts_left: Option<u32>,
+    },
+    Throw {
+        code: Name,
+        message: Option<String>,
+    },
+}
+
+impl JobAction {
+    /// The command, with no variables.
+    pub fn on(self, job: Key) -> Command {
+        Command::WorkJob { job, action: self, variables: Fields::new(), locals: Fields::new() }
+    }
 }
 
 /// What someone is brought into a task for.

@@ -58,7 +58,13 @@ impl Explainer<'_> {
                 let (people, barred, vote) = (self.people(task)?, self.barred(task)?, vote(&definition, wait));
                 format!("The task {name} has waited since {since} for {people}.{barred}{vote}{due}")
             }
-            Waiting::Job(job) => waiting(format!("for a worker to answer a job with the topic `{}`", job.topic)),
+            Waiting::Job(job) => {
+                let awaited = match job.request {
+                    Some(_) => "for a server to answer its HTTP request".into(),
+                    None => format!("for a worker to answer a job with the topic `{}`", job.topic),
+                };
+                waiting(awaited) + self.attempts(&job.attempts).as_str()
+            }
             Waiting::Timer(timer) => {
                 let due = self.time(timer.next.due);
                 match timer.duty {
@@ -129,6 +135,21 @@ impl Explainer<'_> {
         Ok(format!("{}{}", person.username, if is_enabled { "" } else { " (whose account is disabled)" }))
     }
 
+    fn attempts(&self, attempts: &Attempts) -> String {
+        let failures = match attempts.failures {
+            0 => String::new(),
+            1 => " It has failed once.".into(),
+            count => format!(" It has failed {count} times."),
+        };
+        match (&attempts.lease, attempts.retry_at) {
+            (Some(lease), _) => {
+                format!("{failures} An attempt is under way, until {} at most.", self.time(lease.until))
+            }
+            (_, Some(retry_at)) => format!("{failures} It is tried again at {}.", self.time(retry_at)),
+            _ => failures,
+        }
+    }
+
     fn time(&self, instant: Timestamp) -> String {
         instant.to_zoned_datetime(self.facts.zone()).strftime("%Y-%m-%d %H:%M %Z").to_string()
     }
@@ -187,6 +208,7 @@ fn gist(cause: Cause) -> &'static str {
         Cause::Call => "the process that it calls is missing or was cancelled",
         Cause::HealthCheck => "a health check did not pass",
         Cause::Limit => "a limit was reached",
+        Cause::Job => "its job or call failed, and has no attempt left",
         Cause::Stuck => "nothing is left that could wake the instance",
     }
 }

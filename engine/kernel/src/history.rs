@@ -81,6 +81,12 @@ pub enum EventKind {
     /// `detail` is the topic.
     JobCreated = 40,
     JobCompleted = 41,
+    /// `detail` is the worker.
+    JobLeased = 42,
+    /// `value` says why.
+    JobFailed = 43,
+    /// `value` is the subject.
+    MailSent = 44,
     TimerFired = 50,
     /// For these, `detail` is the name or code.
     MessageReceived = 51,

@@ -30,6 +30,7 @@ mod trigger;
 mod variables;
 mod workbench;
 
+pub use activity::HttpResponse;
 pub use approval::{Route, RouteStep, forecast};
 pub use changes::*;
 pub use command::*;

@@ -37,6 +37,7 @@ impl Run<'_> {
             Command::TakeBack { task, comment } => self.take_back(*task, comment.as_deref()),
             Command::CompleteJob { job, variables } => self.complete_job(*job, variables),
             Command::ThrowJobError { job, code, message } => self.throw_job_error(*job, code, message.as_deref()),
+            Command::WorkJob { job, action, variables, locals } => self.work_job(*job, action, variables, locals),
             Command::FireTimer { timer, early } => self.fire_timer(*timer, *early),
             Command::DeliverMessage { wait, variables } => {
                 let wait = self.active_wait(*wait, WaitKind::Message)?;

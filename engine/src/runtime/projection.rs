@@ -218,6 +218,7 @@ impl Projection<'_> {
                     self.rows.schedule(&Chore::MatchMessage(id), now);
                 }
                 Effect::Notice(notice) => self.notify(id, notice),
+                Effect::Mail(_) => {}
                 Effect::Attached { file, uploader } => self.rows.attach(root, &file, uploader),
                 Effect::Emitted { instance, element, name, payload } => {
                     self.rows.add_event(&EmittedEvent { id, at: now, root, instance, element, name, payload });

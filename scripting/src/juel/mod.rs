@@ -7,7 +7,7 @@ mod resolve;
 mod tokens;
 
 use crate::usage::Usage;
-use crate::{Source, SyntaxError};
+use crate::{Piece, Script, Source, SyntaxError};
 
 pub(crate) use evaluate::Expression;
 use parser::{Call, Syntax};
@@ -15,6 +15,23 @@ use parser::{Call, Syntax};
 /// Compiles text with any number of `${…}` and `#{…}`.
 pub(crate) fn compile(text: &str, usage: &mut Usage) -> Result<Expression, SyntaxError> {
     resolve::resolve(parser::parse(text)?, usage)
+}
+
+/// Nothing, if the text does not parse.
+pub(crate) fn pieces(text: &str) -> Option<Vec<Piece>> {
+    let (parts, places) = parser::split(text).ok()?;
+    let piece = |(position, part): (usize, Syntax)| match part {
+        Syntax::Literal(words) if position % 2 == 0 => Piece::Literal(words.to_string()),
+        _ => Piece::Computed(Script::text(&text[places[position / 2].clone()])),
+    };
+    let mut pieces: Vec<_> = parts.into_iter().enumerate().map(piece).collect();
+    // As in `parse`, blanks around a lone expression do not count.
+    let is_blank = |piece: &Piece| matches!(piece, Piece::Literal(words) if words.trim().is_empty());
+    if matches!(&pieces[..], [before, _, after] if is_blank(before) && is_blank(after)) {
+        return Some(vec![pieces.swap_remove(1)]);
+    }
+    pieces.retain(|piece| !matches!(piece, Piece::Literal(words) if words.is_empty()));
+    Some(pieces)
 }
 
 /// Whether code is JUEL. `#{` also opens a Rhai map, which is empty or goes on with a name and a colon.

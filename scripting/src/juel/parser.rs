@@ -39,25 +39,33 @@ pub(super) struct Call {
 /// A tree, and its height.
 type Parsed = Result<(Syntax, usize), SyntaxError>;
 
-pub(super) fn parse(text: &str) -> Result<Syntax, SyntaxError> {
+/// Literal text and expressions by turns, with the place of each `${…}`.
+pub(super) fn split(text: &str) -> Result<(Vec<Syntax>, Vec<Range<usize>>), SyntaxError> {
     let mut parser = Parser { text, offset: 0, line: 1, depth: 0 };
-    let (mut parts, mut literal) = (Vec::new(), String::new());
+    let (mut parts, mut places, mut literal) = (Vec::new(), Vec::new(), String::new());
     while let Some(character) = parser.rest().chars().next() {
         let opens = |text: &str| text.starts_with("${") || text.starts_with("#{");
         if character == '\\' && opens(&parser.rest()[1..]) {
             literal.push_str(&parser.rest()[1..3]);
             parser.advance(3);
         } else if opens(parser.rest()) {
+            let start = parser.offset;
             parser.advance(2);
             parts.extend([Syntax::Literal(std::mem::take(&mut literal).into()), parser.expression()?.0]);
             parser.expect("}")?;
+            places.push(start..parser.offset);
         } else {
             literal.push(character);
             parser.advance(character.len_utf8());
         }
     }
-    let is_blank = |part: &Syntax| matches!(part, Syntax::Literal(Value::Text(text)) if text.trim().is_empty());
     parts.push(Syntax::Literal(literal.into()));
+    Ok((parts, places))
+}
+
+pub(super) fn parse(text: &str) -> Result<Syntax, SyntaxError> {
+    let (mut parts, _) = split(text)?;
+    let is_blank = |part: &Syntax| matches!(part, Syntax::Literal(Value::Text(text)) if text.trim().is_empty());
     Ok(match parts.as_slice() {
         [_] => parts.swap_remove(0),
         // XML is often indented around a lone expression.

@@ -1,6 +1,7 @@
 //! Jobs: work for programs outside Stepwell.
 
-use stepwell_scripting::{Fields, Name, ScriptError, Value};
+use stepwell_model::Kind;
+use stepwell_scripting::{Fields, Name, ScriptError, Template, Value};
 
 use crate::agenda::{Entry, Operation, Stage};
 use crate::scripts::fault;
@@ -25,13 +26,23 @@ impl Run<'_> {
             });
         }
         let job = Job {
-            topic: topic.clone(),
+            topic,
             method: model.method.clone(),
             arguments,
             fields: self.mapped_all(place, &model.fields)?,
-            retries: self.optional(place, &model.retries, "the job's retries")?.map(|cycle| cycle.to_string().into()),
+            retries: self.retry_cycle(place, &model.retries)?,
             priority: self.optional_count(place, &model.priority, "the priority")?,
+            ..Job::default()
         };
+        self.open_job(place, job)
+    }
+
+    pub(super) fn retry_cycle(&mut self, place: &Place, cycle: &Option<Template>) -> Attempt<Option<Name>> {
+        Ok(self.optional(place, cycle, "the job's retries")?.map(|cycle| cycle.to_string().into()))
+    }
+
+    pub(super) fn open_job(&mut self, place: &Place, job: Job) -> Attempt {
+        let topic = job.topic.clone();
         let key = self.open_wait(place.key, place.node().id.clone(), Waiting::Job(Box::new(job)))?;
         self.record(EventKind::JobCreated, place).subject(key).detail(topic);
         Ok(())
@@ -39,6 +50,9 @@ impl Run<'_> {
 
     pub(crate) fn complete_job(&mut self, key: Key, answer: &Fields) -> Attempt {
         let job = self.active_wait(key, WaitKind::Job)?;
+        if let Kind::HttpTask(task) = &job.node().kind {
+            return self.take_response(&job, task, answer);
+        }
         let place = self.fulfil(&job)?;
         let mut variables = answer.clone();
         if let Some(variable) = place.node().kind.job().and_then(|job| job.result_variable.clone()) {
@@ -54,10 +68,19 @@ impl Run<'_> {
     pub(crate) fn throw_job_error(&mut self, key: Key, code: &Name, message: Option<&str>) -> Attempt {
         let job = self.active_wait(key, WaitKind::Job)?;
         let place = self.fulfil(&job)?;
-        match self.raise_error(&place, Some(code), message) {
-            // Throwing the same error again could only fail again, so a retry offers the job anew.
+        self.after_job(&place, Err(Halt::Thrown(code.clone(), message.map(String::from))))
+    }
+
+    /// Deals with whatever has gone wrong once a job is closed.
+    pub(super) fn after_job(&mut self, place: &Place, outcome: Attempt) -> Attempt {
+        let outcome = match outcome {
+            Err(Halt::Thrown(code, message)) => self.raise_error(place, Some(&code), message.as_deref()),
+            outcome => outcome,
+        };
+        match outcome {
+            // The same answer could only fail again, so a retry offers the job anew.
             Err(Halt::Fault(cause, message)) => {
-                self.hold(&place, Operation { token: place.key, stage: Stage::Execute(Entry::Plain) }, cause, message)
+                self.hold(place, Operation { token: place.key, stage: Stage::Execute(Entry::Plain) }, cause, message)
             }
             result => result,
         }

@@ -1,7 +1,13 @@
 //! The activities that do more than pass a token on.
 
 mod assignment;
+mod attempts;
 mod call;
+mod http;
+mod http_request;
 mod job;
 mod loops;
+mod mail;
 mod user_task;
+
+pub use http::HttpResponse;

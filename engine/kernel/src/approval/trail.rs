@@ -33,7 +33,8 @@ impl Run<'_> {
             (Kind::SubProcess | Kind::Transaction, _) => StepKind::Whole {
                 involved_people: is_loop || token.trail.iter().any(|step| step.involves_other_than(None)),
             },
-            _ if kind.job().is_some() || matches!(kind.throw(), Some(Throw::Message { .. } | Throw::Signal { .. })) => {
+            (Kind::MailTask(_), _) => StepKind::Effect,
+            _ if kind.waits_for_job() || matches!(kind.throw(), Some(Throw::Message { .. } | Throw::Signal { .. })) => {
                 StepKind::Effect
             }
             _ => return Ok(place.after),

@@ -6,6 +6,7 @@
 mod approval;
 mod draft;
 mod instance;
+mod job;
 mod marking;
 mod token;
 mod tree;
@@ -21,6 +22,7 @@ pub use approval::Handover;
 pub(crate) use approval::*;
 pub(crate) use draft::{Draft, Setting};
 pub use instance::*;
+pub use job::*;
 pub(crate) use marking::marking;
 use serde::{Deserialize, Serialize};
 use stepwell_scripting::Value;

@@ -39,6 +39,12 @@ impl State {
         self.variables(wait, self.names_in_sight(wait)?.iter().filter(|name| wanted(name)))
     }
 
+    /// The wanted variables of the activity that owns an open wait.
+    pub fn read_locals_at(&self, wait: Key, wanted: impl Fn(&Name) -> bool) -> Result<Fields, Need> {
+        let Some(wait) = self.find(wait)? else { return Ok(Fields::new()) };
+        self.read(&self.token(wait.owner())?.variables, wanted)
+    }
+
     /// The flows on which tokens wait at the same join as this one, in the same run of its scope.
     pub fn filled_inputs(&self, join: Key) -> Result<Vec<Name>, Need> {
         Tree::filled_inputs(self, join)

@@ -3,10 +3,10 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use stepwell_model::schedule::{Occurrence, Schedule};
-use stepwell_scripting::{Fields, Name, Value};
+use stepwell_scripting::Name;
 
 use crate::agenda::Operation;
-use crate::{ADMIN_ROLE, DefinitionId, Handover, Key, Person, UserId};
+use crate::{ADMIN_ROLE, DefinitionId, Handover, Job, Key, Person, UserId};
 
 /// A wait as those outside the kernel see it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -174,16 +174,6 @@ impl Task {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Job {
-    pub topic: Name,
-    pub method: Option<String>,
-    pub arguments: Vec<Value>,
-    pub fields: Fields,
-    pub retries: Option<Name>,
-    pub priority: Option<u64>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timer {
     pub schedule: Schedule,
     pub next: Occurrence,
@@ -230,4 +220,6 @@ pub enum Cause {
     Limit,
     /// Nothing is left that could wake the instance.
     Stuck,
+    /// A job or an HTTP call has failed, and has no attempt left.
+    Job,
 }

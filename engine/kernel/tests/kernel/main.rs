@@ -9,6 +9,7 @@ mod events;
 mod fixture;
 mod gateways;
 mod incidents;
+mod integrations;
 mod limits;
 mod listeners;
 mod loops;

@@ -3,6 +3,8 @@
 mod activity;
 mod approval;
 mod event;
+mod http;
+mod mail;
 mod node;
 mod normalize;
 mod scripts;
@@ -12,6 +14,8 @@ use std::collections::BTreeMap;
 pub use activity::*;
 pub use approval::*;
 pub use event::*;
+pub use http::*;
+pub use mail::*;
 pub use node::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
@@ -63,6 +67,9 @@ pub struct Process {
     /// How long the model proposes to keep ended instances, as an ISO 8601 duration.
     #[serde(default, skip_serializing_if = "is_default")]
     pub history_time_to_live: Option<String>,
+    /// The modeller's name for this version, by which Camunda's workers can choose their jobs.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub version_tag: Option<String>,
     #[serde(skip)]
     pub line: Line,
 }

@@ -73,6 +73,10 @@ pub enum Kind {
     UserTask(Box<UserTask>),
     ScriptTask(ScriptTask),
     ServiceTask(Job),
+    /// Calls a server, and waits for its answer.
+    HttpTask(Box<HttpTask>),
+    /// Sends a mail, and goes straight on.
+    MailTask(Box<MailTask>),
     SendTask(Job),
     BusinessRuleTask(Job),
     /// Waits for a message.
@@ -144,6 +148,11 @@ impl Kind {
             (_, Some(Throw::Job(job))) => Some(job),
             _ => None,
         }
+    }
+
+    /// Whether it waits on a job: a worker's, or the one in which Stepwell makes an HTTP step's call.
+    pub fn waits_for_job(&self) -> bool {
+        self.job().is_some() || matches!(self, Kind::HttpTask(_))
     }
 
     /// Whether a boundary event, or the start event of an event subprocess, cancels the work beside it.

@@ -78,6 +78,19 @@ impl<'a> Scripts<'a> {
                 .approval(&task.approval),
             Kind::ScriptTask(task) => self.add("script", [&task.script]),
             Kind::ServiceTask(job) | Kind::SendTask(job) | Kind::BusinessRuleTask(job) => self.job(job),
+            Kind::HttpTask(task) => self
+                .templates("method", &task.method)
+                .templates("URL", [&task.url])
+                .templates("header", task.headers.iter().map(|header| &header.value))
+                .templates("body", &task.body)
+                .templates("timeout", &task.timeout)
+                .templates("retry cycle", &task.retries)
+                .mappings("response mapping", &task.response),
+            Kind::MailTask(task) => self
+                .templates("recipient", task.recipients().chain(&task.reply_to))
+                .templates("subject", &task.subject)
+                .templates("text", &task.text)
+                .templates("HTML", &task.html),
             Kind::ReceiveTask(wait) => self.message(&wait.message, &wait.correlation_key),
             Kind::CallActivity(call) => self
                 .templates("called process", [&call.process])

@@ -7,6 +7,7 @@ mod events;
 mod flows;
 mod forms;
 mod ids;
+mod integrations;
 mod number;
 mod references;
 mod scopes;
@@ -30,6 +31,7 @@ const RULES: &[fn(&Definition, &mut Findings)] = &[
     references::check,
     activities::check,
     approvals::check,
+    integrations::check,
     scripts::check,
     timers::check,
     number::check,

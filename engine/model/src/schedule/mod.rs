@@ -3,6 +3,7 @@
 mod calendar;
 mod cron;
 mod grid;
+mod retries;
 #[cfg(test)]
 mod tests;
 
@@ -16,6 +17,7 @@ use stepwell_scripting::time::{Moment, parse_duration};
 pub use calendar::Calendar;
 use cron::Cron;
 use grid::Grid;
+pub use retries::{MAX_RETRY_PAUSE, Retries, fixed_duration};
 
 const MAX_SCHEDULE_BYTES: usize = 500;
 

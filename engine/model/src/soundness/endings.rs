@@ -93,7 +93,7 @@ fn possible_catchers(definition: &Definition, index: NodeIndex) -> Vec<NodeIndex
         script.thrown_codes().is_empty()
             && matches!(script.source(), Source::Code(code) if code.contains("throw_error"))
     };
-    let mut events = if is_call || node.kind.job().is_some() || throwing_scripts(node).any(computes_code) {
+    let mut events = if is_call || node.kind.waits_for_job() || throwing_scripts(node).any(computes_code) {
         catchers_of_any(definition, index, Channel::Error)
     } else {
         thrown_codes(node).filter_map(|code| catcher(definition, index, Channel::Error, Some(code))).collect()

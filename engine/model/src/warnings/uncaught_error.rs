@@ -6,7 +6,7 @@ use stepwell_scripting::Name;
 use super::Callers;
 use crate::definition::{Definition, NodeIndex};
 use crate::finding::{Code, Finding};
-use crate::process::Throw;
+use crate::process::{Kind, Reaction, Throw};
 use crate::soundness::cancel_is_caught;
 use crate::soundness::catchers::{Channel, catcher, catchers_of_any};
 use crate::soundness::endings::thrown_codes;
@@ -23,7 +23,9 @@ pub(super) fn check(definition: &Definition, callers: &Callers) -> impl Iterator
             Some(Throw::Error { code, .. }) => Some(code.as_ref()),
             _ => None,
         };
-        by_event.into_iter().chain(thrown_codes(node).map(Some)).map(move |code| (index, code))
+        let rules = if let Kind::HttpTask(task) = &node.kind { &task.statuses[..] } else { &[] };
+        let by_status = rules.iter().filter(|rule| rule.then == Reaction::Error).filter_map(|rule| rule.code.as_ref());
+        by_event.into_iter().chain(thrown_codes(node).chain(by_status).map(Some)).map(move |code| (index, code))
     });
     let uncaught = throws.filter(|&(node, code)| !is_caught(definition, node, code, callers));
     uncaught.map(|(node, code)| explain(definition, node, code)).chain(cancels(definition))

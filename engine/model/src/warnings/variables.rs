@@ -114,6 +114,9 @@ impl<'a> Variables<'a> {
         sent_by_name(&node.kind).for_each(|name| self.uses(name).reads.push(inside));
         self.locals(&node.inputs, inside.within);
         self.looping(node, inside.within);
+        if matches!(node.kind, Kind::HttpTask(_)) {
+            [RESPONSE_NAME, SECRETS_NAME].into_iter().for_each(|name| self.declare(&name.into(), inside.within));
+        }
         self.write(results(&node.kind), inside);
         self.write(self.definition.form(index).into_iter().flat_map(|form| form.writable_keys()), inside);
         self.write(node.outputs.iter().map(|output| &output.name), outside);
@@ -161,6 +164,9 @@ pub(crate) fn results(kind: &Kind) -> Vec<&Name> {
         Kind::StartEvent(start) => names.extend(&start.initiator_variable),
         Kind::UserTask(task) => names.extend(&task.outcome_variable),
         Kind::ScriptTask(task) => names.extend(&task.result_variable),
+        Kind::HttpTask(task) => {
+            names.extend(task.result_variable.iter().chain(task.response.iter().map(|it| &it.name)))
+        }
         Kind::CallActivity(call) => {
             names.extend(&call.result_variable);
             names.extend(call.receive.iter().filter_map(|transfer| match transfer {

@@ -151,7 +151,7 @@ impl Run<'_> {
         for node in within.in_order.into_iter().filter(|&node| !moving.leg.pairs.is_new(node)) {
             let (id, kind) = (&target.node(node).id, &target.node(node).kind);
             let throws_out = matches!(kind.throw(), Some(Throw::Message { .. } | Throw::Signal { .. }));
-            if kind.job().is_some() || throws_out || matches!(kind, Kind::CallActivity(_)) {
+            if kind.waits_for_job() || throws_out || matches!(kind, Kind::CallActivity(_) | Kind::MailTask(_)) {
                 let problem = format!("going back to the new step could run `{id}` a second time");
                 self.block_unless(moving.leg.force, moving.instance, Reason::WouldRepeat, Some(id), problem)?;
             }
@@ -169,7 +169,8 @@ fn went_another_way(leg: &Leg, entry: NodeIndex, trail: &[Step]) -> bool {
     let [flow] = target.links(entry).incoming[..] else { return false };
     let (before, outcome) = (target.ends(flow).0, &target.flow(flow).outcome);
     let kind = &target.node(before).kind;
-    let leaves_a_trace = matches!(kind, Kind::UserTask(_) | Kind::CallActivity(_)) || kind.job().is_some();
+    let leaves_a_trace =
+        matches!(kind, Kind::UserTask(_) | Kind::CallActivity(_) | Kind::MailTask(_)) || kind.waits_for_job();
     if !leaves_a_trace || leg.pairs.is_new(before) || !leg.pairs.source.has_user_tasks() {
         return false;
     }

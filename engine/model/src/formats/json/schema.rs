@@ -58,12 +58,13 @@ fn described(mut schema: Plain, description: &str) -> Plain {
     schema
 }
 
-/// A list of names may be one name, and a list of mappings may be an object.
+/// A list of names may be one name, and a list of mappings or headers may be an object.
 fn allow_short_lists(schema: &mut Schema) {
     let Some(item) = schema.get("items").cloned() else { return };
     let short = match referenced_name(&item) {
-        Some("Mapping") => {
-            schema.insert("additionalProperties".into(), json!({"$ref": "#/$defs/Script"}));
+        Some(pair @ ("Mapping" | "Header")) => {
+            let value = if pair == "Header" { "#/$defs/Template" } else { "#/$defs/Script" };
+            schema.insert("additionalProperties".into(), json!({"$ref": value}));
             "object"
         }
         Some("Template") => "string",

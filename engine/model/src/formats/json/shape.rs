@@ -74,7 +74,7 @@ impl Shaper<'_> {
         };
         match &json.value {
             Value::List(list) => list.iter().filter_map(|json| self.fit(json, item, &place)).collect(),
-            Value::Object(fields) if referenced_name(item) == Some("Mapping") => {
+            Value::Object(fields) if matches!(referenced_name(item), Some("Mapping" | "Header")) => {
                 fields.iter().filter_map(|field| self.fit(&mapping(field), item, &place)).collect()
             }
             _ => self.fit(json, item, &place).into_iter().collect(),

@@ -3,6 +3,7 @@
 use stepwell_scripting::{BeanCall, Script, bean_call};
 
 use super::element::{Element, template};
+use super::integrations;
 use super::variables::{declare_locals, parameters};
 use crate::finding::Code;
 use crate::formats::bpmn::dialect::{Dialect, starts_with_expression};
@@ -30,6 +31,9 @@ pub(super) enum Implementation {
 }
 
 pub(super) fn task(element: Element, node: &mut Node, kind: fn(Job) -> Kind) -> Kind {
+    if let Some(step) = integrations::read(element, node) {
+        return step;
+    }
     match implementation(element, node) {
         Implementation::Job(job) | Implementation::Unnamed(job) => kind(job),
         Implementation::Script(task) => Kind::ScriptTask(task),
@@ -79,11 +83,12 @@ fn settings(element: Element) -> Job {
     let argument = |argument: Element| Dialect::Code.decode(&argument.text().unwrap_or_default());
     let named = |&name: &&str| Some(Mapping { name: name.into(), value: element.template_setting(name)?.0 });
     let fields = element.extensions("field").map(field).chain(FIELD_SETTINGS.iter().filter_map(named));
+    let properties = element.extensions("properties").flat_map(|all| all.children("property")).map(property);
     Job {
         topic: element.template_setting("topic"),
         method: element.own_setting("method").map(str::to_owned),
         arguments: element.extensions("argument").map(argument).collect(),
-        fields: fields.collect(),
+        fields: fields.chain(properties.flatten()).collect(),
         result_variable: element.name_setting("resultVariable").or_else(|| element.name_setting("resultVariableName")),
         retries: retries(element),
         priority: element.template_setting("taskPriority"),
@@ -94,20 +99,35 @@ pub(super) fn retries(element: Element) -> Option<stepwell_scripting::Template> 
     element.extension("failedJobRetryTimeCycle")?.text().map(|cycle| template(&cycle))
 }
 
-fn field(element: Element) -> Mapping {
-    let attribute = |name| element.attribute(name).map(str::to_owned);
-    let expression = attribute("expression").or_else(|| element.child_text("expression"));
-    let literal = attribute("stringValue").or_else(|| element.child_text("string")).unwrap_or_default();
-    let as_written = |text: &str| Script::text(text.replace("${", "\\${").replace("#{", "\\#{"));
-    let value = match expression.map(|text| (Dialect::Text.decode(&text), text)) {
+/// Camunda's workers read these as their task's extension properties.
+fn property(element: Element) -> Option<Mapping> {
+    let value = as_written(element.attribute("value").unwrap_or_default());
+    Some(Mapping { name: element.attribute("name")?.into(), value })
+}
+
+fn as_written(text: &str) -> Script {
+    Script::text(text.replace("${", "\\${").replace("#{", "\\#{"))
+}
+
+fn expression_of(field: Element) -> Option<String> {
+    field.attribute("expression").map(str::to_owned).or_else(|| field.child_text("expression"))
+}
+
+pub(super) fn calls_java(field: Element) -> bool {
+    expression_of(field).is_some_and(|text| Dialect::Text.decode(&text).syntax_error().is_some_and(|it| it.unsupported))
+}
+
+pub(super) fn field(element: Element) -> Mapping {
+    let literal = element.attribute("stringValue").map(str::to_owned).or_else(|| element.child_text("string"));
+    let value = match expression_of(element) {
         // The worker has taken over the Java, and so the beans too.
-        Some((script, text)) if script.syntax_error().is_some_and(|error| error.unsupported) => {
+        Some(text) if calls_java(element) => {
             let does = format!("has a field that calls Java, so the worker gets `{text}` as it is written");
             element.not_imported(does, "compute that value in the worker");
             as_written(&text)
         }
-        Some((script, _)) => script,
-        None => as_written(&literal),
+        Some(text) => Dialect::Text.decode(&text),
+        None => as_written(&literal.unwrap_or_default()),
     };
     Mapping { name: element.attribute("name").unwrap_or_default().into(), value }
 }

@@ -23,7 +23,7 @@ const REFUSED: &[(&str, &str)] = &[
     ("eventListener", "use execution listeners and task listeners, written in Rhai"),
     ("errorEventDefinition", "have the worker throw the error with `throwJobError`"),
     ("eventType variableListenerEventDefinition", "use a message event or a conditional event"),
-    ("httpRequestHandler httpResponseHandler", "move the handler to the worker"),
+    ("httpRequestHandler httpResponseHandler", "set the request's fields from expressions, and map the response"),
     ("collection", "set the `collection` attribute to an expression that gives a list"),
     ("businessCalendarName", "compute the time in an expression; timers follow the tenant's time zone"),
     ("onTransaction", "emit an event from a Rhai listener: it leaves only after the commit"),

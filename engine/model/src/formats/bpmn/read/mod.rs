@@ -4,8 +4,10 @@ mod approvals;
 mod calls;
 mod element;
 mod events;
+mod foreign_steps;
 mod form_fields;
 mod form_keys;
+mod integrations;
 mod jobs;
 mod lanes;
 mod leftovers;
@@ -96,6 +98,7 @@ fn read_process(element: Element) -> Process {
         number: element.setting("number").map(str::to_owned),
         forbid: approvals::forbidden(element),
         max_transitions: element.count("maxTransitions"),
+        version_tag: element.setting("versionTag").map(str::to_owned),
         history_time_to_live: element.setting("historyTimeToLive").map(str::to_owned),
         line: element.line(),
         ..Process::default()

@@ -79,7 +79,7 @@ pub(super) fn parameters<'a>(elements: impl Iterator<Item = Element<'a>>) -> imp
 }
 
 /// What a parameter, a list's `<value>` or a map's `<entry>` holds.
-fn value(holder: Element) -> Script {
+pub(super) fn value(holder: Element) -> Script {
     let nested = holder.elements().find(|child| child.is_engine_extension(&["script", "list", "map"]));
     nested.map(definition).or_else(|| holder.text().map(|text| Dialect::Text.decode(&text))).unwrap_or_else(null)
 }

@@ -3,6 +3,7 @@
 mod activities;
 mod diagram;
 mod events;
+mod integrations;
 mod layout;
 mod scripts;
 mod tag;
@@ -96,6 +97,7 @@ impl<'a> Writer<'a> {
             .optional("camunda:candidateStarterUsers", list(&process.starter_users))
             .optional("camunda:candidateStarterGroups", list(&process.starter_groups))
             .optional("camunda:historyTimeToLive", process.history_time_to_live.as_ref())
+            .optional("camunda:versionTag", process.version_tag.as_ref())
             .template("stepwell:title", &process.title)
             .optional("stepwell:number", process.number.as_ref())
             .optional("stepwell:forbid", list(&process.forbid.iter().map(|it| it.name().into()).collect::<Vec<_>>()))
@@ -151,6 +153,8 @@ impl<'a> Writer<'a> {
             Kind::ManualTask => Tag::new("bpmn:manualTask"),
             Kind::UserTask(task) => activities::user_task(task),
             Kind::ScriptTask(task) => activities::script_task(task),
+            Kind::HttpTask(task) => integrations::http(task),
+            Kind::MailTask(task) => integrations::mail(task),
             Kind::ServiceTask(job) => activities::job("bpmn:serviceTask", job),
             Kind::SendTask(job) => activities::job("bpmn:sendTask", job),
             Kind::BusinessRuleTask(job) => activities::job("bpmn:businessRuleTask", job),

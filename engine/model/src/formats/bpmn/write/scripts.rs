@@ -51,7 +51,7 @@ pub(super) fn parameter(tag: &'static str, mapping: &Mapping) -> Tag {
     holding(Tag::new(tag).set("name", &mapping.name), mapping.value.source())
 }
 
-fn holding(holder: Tag, source: &Source) -> Tag {
+pub(super) fn holding(holder: Tag, source: &Source) -> Tag {
     match definition(source) {
         Some(definition) => holder.children([definition]),
         None => holder.text(Dialect::Text.encode(&Script::new(source.clone()))),

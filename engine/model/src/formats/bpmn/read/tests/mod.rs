@@ -3,6 +3,7 @@
 mod activities;
 mod events;
 mod files;
+mod integrations;
 
 use serde_json::Value as Json;
 
