@@ -11,23 +11,13 @@ const t = messages({
   zoomIn: ["Zoom in", "放大"],
   zoomOut: ["Zoom out", "缩小"],
   fit: ["Show the whole diagram", "显示完整流程图"],
-  failed: [
-    (why: string) => `This model cannot be drawn: ${why}`,
-    (why: string) => `无法绘制此模型：${why}`,
-  ],
+  failed: [(why: string) => `This model cannot be drawn: ${why}`, (why: string) => `无法绘制此模型：${why}`],
 });
 
 const ZOOM_STEP = 1.3;
+const [MIN_HEIGHT_PIXELS, MAX_HEIGHT_PIXELS] = [220, 560];
 
-export type Mark =
-  | "visited"
-  | "active"
-  | "selected"
-  | "added"
-  | "changed"
-  | "removed"
-  | "warning"
-  | "error";
+export type Mark = "visited" | "active" | "selected" | "added" | "changed" | "removed" | "warning" | "error";
 
 export type Badge = {
   elementId: string;
@@ -51,6 +41,7 @@ type Props = Decoration & {
   xml: string;
   /** What it shows, for those who cannot see it. */
   label: string;
+  /** Without one, it is as high as the model needs. */
   height?: number;
   /** The element to open on, if the whole would be too small to read. */
   focus?: string;
@@ -58,22 +49,10 @@ type Props = Decoration & {
   onClick?: (elementId: string) => void;
 };
 
-export function Diagram({
-  xml,
-  label,
-  height = 380,
-  focus,
-  onClick,
-  marks,
-  badges,
-  heat,
-  clickable,
-}: Props) {
+export function Diagram({ xml, label, height, focus, onClick, marks, badges, heat, clickable }: Props) {
   const container = useRef<HTMLDivElement>(null);
-  const { ref: measured, width } = useElementSize();
-  const [shown, setShown] = useState<{ drawing?: Drawing; failure?: string }>(
-    {},
-  );
+  const { ref: measured, ...frame } = useElementSize();
+  const [shown, setShown] = useState<{ drawing?: Drawing; failure?: string }>({});
   const { drawing, failure } = shown;
   const click = useEffectEvent((elementId: string) => onClick?.(elementId));
   const open = useEffectEvent(() => drawing?.open(focus));
@@ -83,18 +62,13 @@ export function Diagram({
     let isCurrent = true;
     async function draw() {
       // Labels are wrapped by measuring them, which needs their font.
-      const [{ Drawing }] = await Promise.all([
-        import("./drawing"),
-        document.fonts.ready,
-      ]);
+      const [{ Drawing }] = await Promise.all([import("./drawing"), document.fonts.ready]);
       if (!isCurrent || !container.current) return;
       made = new Drawing(container.current, click);
       await made.show(xml);
       if (isCurrent) setShown({ drawing: made });
     }
-    draw().catch(
-      (error: Error) => isCurrent && setShown({ failure: error.message }),
-    );
+    draw().catch((error: Error) => isCurrent && setShown({ failure: error.message }));
     return () => {
       isCurrent = false;
       made?.destroy();
@@ -102,11 +76,8 @@ export function Diagram({
     };
   }, [xml]);
 
-  useEffect(() => open(), [drawing, width, height]);
-  useEffect(
-    () => drawing?.decorate({ marks, badges, heat, clickable }),
-    [drawing, marks, badges, heat, clickable],
-  );
+  useEffect(() => open(), [drawing, frame.width, frame.height]);
+  useEffect(() => drawing?.decorate({ marks, badges, heat, clickable }), [drawing, marks, badges, heat, clickable]);
 
   const controls = [
     { name: t.zoomIn, Icon: IconPlus, act: () => drawing?.zoom(ZOOM_STEP) },
@@ -125,7 +96,10 @@ export function Diagram({
       className="diagram-theme"
       pos="relative"
       m={0}
-      h={`min(${height}px, 90vw)`}
+      h={
+        height ??
+        `clamp(${MIN_HEIGHT_PIXELS}px, ${drawing?.heightAt(frame.width) ?? 0}px, min(${MAX_HEIGHT_PIXELS}px, 90vw))`
+      }
       bdrs="md"
       style={{ overflow: "hidden", isolation: "isolate" }}
     >
@@ -133,24 +107,14 @@ export function Diagram({
       {drawing ? (
         <ActionIcon.Group pos="absolute" top={8} right={8}>
           {controls.map(({ name, Icon, act }) => (
-            <ActionIcon
-              key={name}
-              variant="default"
-              aria-label={name}
-              title={name}
-              onClick={act}
-            >
+            <ActionIcon key={name} variant="default" aria-label={name} title={name} onClick={act}>
               <Icon size={16} />
             </ActionIcon>
           ))}
         </ActionIcon.Group>
       ) : (
         <Center pos="absolute" inset={0} p="md">
-          {failure ? (
-            <Text c="dimmed">{t.failed(failure)}</Text>
-          ) : (
-            <Loader size="sm" />
-          )}
+          {failure ? <Text c="dimmed">{t.failed(failure)}</Text> : <Loader size="sm" />}
         </Center>
       )}
     </Box>

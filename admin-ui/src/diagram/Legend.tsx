@@ -12,9 +12,7 @@ export function Legend({ of }: { of: Partial<Record<Mark, string>> }) {
           <ColorSwatch
             size={12}
             withShadow={false}
-            color={
-              mark === "visited" ? "var(--mantine-color-body)" : "var(--mark)"
-            }
+            color={mark === "visited" ? "var(--mantine-color-body)" : "var(--mark)"}
             bd="2px solid var(--mark)"
           />
           <Text size="xs" c="dimmed">

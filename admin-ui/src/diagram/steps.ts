@@ -3,8 +3,7 @@
 import { useMemo } from "react";
 
 const BPMN = "http://www.omg.org/spec/BPMN/20100524/MODEL";
-const STEP =
-  /^(task|transaction|callActivity|subProcess|\w+(Task|Event|Gateway|SubProcess))$/;
+const STEP = /^(task|transaction|callActivity|subProcess|\w+(Task|Event|Gateway|SubProcess))$/;
 
 export type Step = {
   id: string;
@@ -24,27 +23,19 @@ export type Steps = {
 function readSteps(xml: string, processKey?: string): Step[] {
   const file = new DOMParser().parseFromString(xml, "application/xml");
   // An id that XML does not allow is kept beside the one that stands in for it.
-  const idOf = (element: Element) =>
-    element.getAttribute("stepwell:id") ?? element.getAttribute("id") ?? "";
-  const process = [...file.getElementsByTagNameNS(BPMN, "process")].find(
-    (each) => idOf(each) === processKey,
-  );
+  const idOf = (element: Element) => element.getAttribute("stepwell:id") ?? element.getAttribute("id") ?? "";
+  const process = [...file.getElementsByTagNameNS(BPMN, "process")].find((each) => idOf(each) === processKey);
   return [...(process ?? file).getElementsByTagNameNS(BPMN, "*")]
     .filter((element) => STEP.test(element.localName))
     .map((element) => ({
       id: idOf(element),
-      name:
-        element.getAttribute("name")?.replace(/\s+/g, " ").trim() ||
-        idOf(element),
+      name: element.getAttribute("name")?.replace(/\s+/g, " ").trim() || idOf(element),
       type: element.localName,
       calls: element.getAttribute("calledElement"),
     }));
 }
 
-export function useSteps(
-  xml: string | null | undefined,
-  processKey?: string,
-): Steps {
+export function useSteps(xml: string | null | undefined, processKey?: string): Steps {
   return useMemo(() => {
     const all = xml ? readSteps(xml, processKey) : [];
     const byId = new Map(all.map((step) => [step.id, step]));

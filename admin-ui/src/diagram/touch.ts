@@ -11,17 +11,11 @@ type Point = { x: number; y: number };
 /** Zooms around a point of the window, or else around the middle. */
 export function zoomBy(canvas: Canvas, factor: number, around?: Point) {
   const box = canvas.getContainer().getBoundingClientRect();
-  const centre = around
-    ? { x: around.x - box.left, y: around.y - box.top }
-    : { x: box.width / 2, y: box.height / 2 };
-  canvas.zoom(
-    Math.min(MAX_ZOOM, Math.max(MIN_ZOOM, canvas.zoom() * factor)),
-    centre,
-  );
+  const centre = around ? { x: around.x - box.left, y: around.y - box.top } : { x: box.width / 2, y: box.height / 2 };
+  canvas.zoom(Math.min(MAX_ZOOM, Math.max(MIN_ZOOM, canvas.zoom() * factor)), centre);
 }
 
-const distance = (from: Point, to: Point) =>
-  Math.hypot(from.x - to.x, from.y - to.y);
+const distance = (from: Point, to: Point) => Math.hypot(from.x - to.x, from.y - to.y);
 
 export function enableTouch(canvas: Canvas) {
   const container = canvas.getContainer();
@@ -29,8 +23,7 @@ export function enableTouch(canvas: Canvas) {
   const lift = (event: PointerEvent) => fingers.delete(event.pointerId);
   container.style.touchAction = "none";
   container.addEventListener("pointerdown", (event) => {
-    if (event.pointerType === "touch")
-      fingers.set(event.pointerId, { x: event.clientX, y: event.clientY });
+    if (event.pointerType === "touch") fingers.set(event.pointerId, { x: event.clientX, y: event.clientY });
   });
   container.addEventListener("pointermove", (event) => {
     const before = fingers.get(event.pointerId);
@@ -38,12 +31,7 @@ export function enableTouch(canvas: Canvas) {
     const now = { x: event.clientX, y: event.clientY };
     const other = [...fingers].find(([id]) => id !== event.pointerId)?.[1];
     fingers.set(event.pointerId, now);
-    if (other)
-      zoomBy(
-        canvas,
-        distance(now, other) / Math.max(1, distance(before, other)),
-        other,
-      );
+    if (other) zoomBy(canvas, distance(now, other) / Math.max(1, distance(before, other)), other);
     else canvas.scroll({ dx: now.x - before.x, dy: now.y - before.y });
   });
   container.addEventListener("pointerup", lift);

@@ -17,6 +17,12 @@ export const ViewerQuery = graphql(`
       name
       timeZone
     }
+  }
+`);
+
+/** Apart, because the operator has no processes and is refused this. */
+export const GrantsQuery = graphql(`
+  query Grants {
     myPermissions {
       permission
       process
@@ -24,13 +30,14 @@ export const ViewerQuery = graphql(`
   }
 `);
 
-export type Permission = ResultOf<typeof ViewerQuery>["myPermissions"][number]["permission"];
+type Grants = ResultOf<typeof GrantsQuery>["myPermissions"];
+export type Permission = Grants[number]["permission"];
 export type Viewer = ReturnType<typeof viewerOf>;
 
 const PLATFORM_SLUG = "";
 const IMPLYING_VIEW: Permission[] = ["OPERATE", "MIGRATE"];
 
-export function viewerOf({ me, tenant, myPermissions }: ResultOf<typeof ViewerQuery>) {
+export function viewerOf({ me, tenant }: ResultOf<typeof ViewerQuery>, myPermissions: Grants) {
   const roles = me.roles ?? [];
   const isOperator = tenant.slug === PLATFORM_SLUG;
   const isAdmin = !isOperator && roles.includes("admin");

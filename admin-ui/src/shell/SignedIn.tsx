@@ -2,12 +2,13 @@
 
 import { Container } from "@mantine/core";
 import { lazy, Suspense, useMemo, useSyncExternalStore, type ReactNode } from "react";
-import { useData } from "@/api";
+import { refreshAll, useData } from "@/api";
 import { credentials, onCredentialsChange } from "@/session/credentials";
-import { ViewerContext, viewerOf, ViewerQuery } from "@/session/viewer";
+import { GrantsQuery, ViewerContext, viewerOf, ViewerQuery } from "@/session/viewer";
 import { ErrorAlert } from "@/ui/ErrorAlert";
 import { Shell } from "./Shell";
 
+const NO_GRANTS: never[] = [];
 const SignInPage = lazy(() => import("@/features/sign-in/SignInPage"));
 
 export function SignedIn({ loading }: { loading: ReactNode }) {
@@ -16,8 +17,10 @@ export function SignedIn({ loading }: { loading: ReactNode }) {
 }
 
 function WithViewer({ loading }: { loading: ReactNode }) {
-  const { data, error, refresh } = useData(ViewerQuery, {});
-  const viewer = useMemo(() => data && viewerOf(data), [data]);
+  const [who, grants] = [useData(ViewerQuery, {}), useData(GrantsQuery, {})];
+  const granted = grants.error?.code === "FORBIDDEN" ? NO_GRANTS : grants.data?.myPermissions;
+  const viewer = useMemo(() => who.data && granted && viewerOf(who.data, granted), [who.data, granted]);
+  const error = who.error ?? (granted ? undefined : grants.error);
   if (viewer) {
     return (
       <ViewerContext value={viewer}>
@@ -28,7 +31,7 @@ function WithViewer({ loading }: { loading: ReactNode }) {
   if (!error) return loading;
   return (
     <Container size="xs" mt="20vh">
-      <ErrorAlert error={error} onRetry={refresh} />
+      <ErrorAlert error={error} onRetry={refreshAll} />
     </Container>
   );
 }

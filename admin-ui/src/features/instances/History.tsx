@@ -1,0 +1,115 @@
+// Every step and change of an instance, oldest first.
+
+import { Text } from "@mantine/core";
+import { type ResultOf, graphql } from "@/api";
+import { locale, messages } from "@/language";
+import { Empty } from "@/ui/Empty";
+import { TwoLines } from "@/ui/Facts";
+import { PagedTable } from "@/ui/PagedTable";
+import { nameOf } from "@/ui/Person";
+import { usePaged } from "@/ui/usePaged";
+import { words } from "@/ui/words";
+import { describeKind } from "./historyKinds";
+
+const t = messages({
+  what: ["What happened", "事件"],
+  detail: ["Details", "详情"],
+  when: ["When, and by whom", "时间与操作人"],
+  onBehalf: [
+    (actor: string, owner: string) => `${actor} for ${owner}`,
+    (actor: string, owner: string) => `${actor}（代${owner}）`,
+  ],
+});
+
+const moments = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "medium" });
+
+const Entries = graphql(`
+  query InstanceHistory($id: ID!, $after: String) {
+    instance(id: $id) {
+      id
+      history(first: 50, after: $after) {
+        nodes {
+          kind
+          at
+          elementId
+          elementName
+          detail
+          value
+          actor {
+            id
+            username
+            name
+          }
+          onBehalfOf {
+            id
+            username
+            name
+          }
+          user {
+            id
+            username
+            name
+          }
+          apiKey {
+            id
+            name
+          }
+        }
+        pageInfo {
+          hasNextPage
+          endCursor
+        }
+      }
+    }
+  }
+`);
+
+type Entry = NonNullable<ResultOf<typeof Entries>["instance"]>["history"]["nodes"][number];
+
+function detailOf({ kind, detail, value, user }: Entry) {
+  if (kind === "VARIABLE_SET") return `${detail} = ${JSON.stringify(value)}`;
+  // These name the flow that led there, which tells a reader nothing.
+  if (kind.startsWith("ELEMENT_") || kind === "JOIN_REACHED") return "";
+  const text = typeof value === "string" || value === null ? value : JSON.stringify(value);
+  return [detail, user && nameOf(user), text].filter(Boolean).join(" · ");
+}
+
+function actorOf({ actor, onBehalfOf, apiKey }: Entry) {
+  const person = actor && (onBehalfOf ? t.onBehalf(nameOf(actor), nameOf(onBehalfOf)) : nameOf(actor));
+  return [person, apiKey?.name].filter(Boolean).join(" · ") || words.system;
+}
+
+export function History({ id }: { id: string }) {
+  const list = usePaged(Entries, { id }, (data) => data.instance?.history);
+  return (
+    <PagedTable
+      list={list}
+      empty={<Empty title={words.none} />}
+      columns={[
+        {
+          title: t.what,
+          cell: (entry) => <TwoLines first={describeKind(entry.kind)} second={entry.elementName ?? entry.elementId} />,
+        },
+        {
+          title: t.detail,
+          cell: (entry) => (
+            <Text size="sm" lineClamp={4} maw={480} title={detailOf(entry)} style={{ overflowWrap: "anywhere" }}>
+              {detailOf(entry)}
+            </Text>
+          ),
+        },
+        {
+          title: t.when,
+          align: "right",
+          cell: (entry) => (
+            <Text size="xs" c="dimmed">
+              {moments.format(new Date(entry.at))}
+              <br />
+              {actorOf(entry)}
+            </Text>
+          ),
+        },
+      ]}
+    />
+  );
+}
