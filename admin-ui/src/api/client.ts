@@ -17,8 +17,6 @@ const socket = createClient({
   shouldRetry: () => true,
   retryWait: (retries) =>
     new Promise((resume) => setTimeout(resume, Math.min(1000 * 2 ** retries, MAX_RECONNECT_WAIT_MS))),
-  // Whatever changed before the socket was open went unannounced.
-  on: { connected: refreshAll },
 });
 
 export const client = new Client({

@@ -67,7 +67,7 @@ async function exchange(refreshToken: string) {
 
 export function authorization(): Record<string, string> {
   const held = credentials();
-  return held ? { Authorization: `Bearer ${held.accessToken}` } : {};
+  return held ? { authorization: `Bearer ${held.accessToken}` } : {};
 }
 
 export async function freshAuthorization() {

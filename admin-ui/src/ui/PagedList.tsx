@@ -9,15 +9,17 @@ import { words } from "./words";
 interface Props<Node> {
   list: Paged<Node>;
   empty: ReactNode;
+  /** Without the card, for items that are cards themselves. */
+  bare?: boolean;
   children: (nodes: Node[]) => ReactNode;
 }
 
 /** A page of a list in a card, with its loading, empty and error states, and the way to other pages. */
-export function PagedList<Node>({ list, empty, children }: Props<Node>) {
+export function PagedList<Node>({ list, empty, bare, children }: Props<Node>) {
   const { nodes, error, previous, next } = list;
   return (
     <div>
-      <div className={classes.list}>
+      <div className={bare ? undefined : classes.list}>
         {error && (
           <Box p="md">
             <ErrorAlert error={error} onRetry={list.refresh} />

@@ -1,0 +1,3 @@
+import { feature, member } from "@/shell/feature";
+
+export default feature({ pages: [{ path: "/tasks/:id", allowed: member, load: () => import("./TaskPage") }] });

@@ -1,0 +1,119 @@
+// One form-js viewer: what it holds, what it would submit, and where the server's errors belong in it.
+
+import { Form } from "@bpmn-io/form-js-viewer";
+import type { FieldError } from "@/api";
+import { sentence } from "@/ui/ErrorAlert";
+import { translateViewer } from "./messages";
+import { labelOf, prepared, type Attachment, type Component, type Values } from "./schema";
+import { registerSlots, Slots } from "./slots";
+
+type Path = (string | number)[];
+
+/** A component at one place: in a list, there is one for each row. */
+interface Occurrence {
+  id: string;
+  valuePath: Path;
+  indexes?: Record<string, number>;
+}
+
+function valueAt(root: unknown, path: Path) {
+  return path.reduce((part, step) => (part as Values | undefined)?.[step], root);
+}
+
+function put(root: Values, path: Path, value: unknown) {
+  const parent = path
+    .slice(0, -1)
+    .reduce<Values>((part, step, at) => (part[step] ??= typeof path[at + 1] === "number" ? [] : {}) as Values, root);
+  parent[path.at(-1)!] = value;
+}
+
+export class LiveForm {
+  readonly slots = new Slots();
+  uploadsUnderWay = 0;
+  readonly #form: Form;
+
+  constructor(
+    readonly host: HTMLElement,
+    readonly readOnly: boolean,
+  ) {
+    this.#form = new Form({
+      container: host,
+      properties: { readOnly, textLinkTarget: "_blank" },
+      additionalModules: [{ translate: ["value", translateViewer] }],
+    });
+    // Without its class, the form is out of reach of the style sheets that the form editor loads.
+    host.lastElementChild!.className = "";
+    registerSlots(this.#form, this.slots);
+  }
+
+  show(schema: Component, data: Values) {
+    return this.#form.importSchema({ ...prepared(schema, this.readOnly), type: "default" }, data);
+  }
+
+  destroy() {
+    this.#form.destroy();
+  }
+
+  /** Fields that the form computes do not count. */
+  onEdit(listener: () => void) {
+    this.#form.on("field.updated", ({ field }: { field: Component }) => void (field.type !== "expression" && listener()));
+  }
+
+  /** Everything in the form, in the shape in which `show` takes it. */
+  data(): Values {
+    return this.#form._getState().data;
+  }
+
+  variables(): Values {
+    const variables: Values = structuredClone(this.#form._getSubmitData());
+    for (const [{ valuePath }, field] of this.#occurrences()) {
+      const value = valueAt(this.data(), valuePath);
+      if (field.disabled || !Array.isArray(value) || valuePath.length === 0) continue;
+      if (field.type === "filepicker") put(variables, valuePath, value.map((file: Attachment) => file.id));
+      // The viewer would send nothing, which the server takes for "unchanged".
+      if (field.type === "dynamiclist" && value.length === 0) put(variables, valuePath, []);
+    }
+    return variables;
+  }
+
+  validate() {
+    const isValid = Object.keys(this.#form.validate()).length === 0;
+    if (!isValid) this.#focusFirstError();
+    return isValid;
+  }
+
+  /** Puts each error on its field. Gives, as sentences, those that have no field to go on. */
+  showErrors(faults: FieldError[]) {
+    const byPath = new Map(this.#occurrences().map((pair) => [["variables", ...pair[0].valuePath].join("."), pair]));
+    const errors = {};
+    const unplaced = [];
+    for (const { path, message } of faults) {
+      // A fault in one of a field's several values ends in that value's position.
+      const [occurrence, field] = byPath.get(path) ?? byPath.get(path.replace(/\.\d+$/, "")) ?? [];
+      if (occurrence && field?.key && !field.components && field.type !== "expression") {
+        put(errors, [field.id, ...Object.values(occurrence.indexes ?? {})], [sentence(message)]);
+      } else {
+        const name = (field && labelOf(field)) || path.replace(/^variables\.?/, "");
+        unplaced.push(name ? `${name}: ${message}` : sentence(message));
+      }
+    }
+    this.#form._setState({ errors });
+    this.#focusFirstError();
+    return unplaced;
+  }
+
+  #occurrences() {
+    const fields = this.#form.get<{ get(id: string): Component }>("formFieldRegistry");
+    const all = this.#form.get<{ getAll(): Occurrence[] }>("formFieldInstanceRegistry").getAll();
+    const bound = all.map((occurrence) => [occurrence, fields.get(occurrence.id)] as const);
+    return bound.filter(([, field]) => field.key || "path" in field);
+  }
+
+  #focusFirstError() {
+    requestAnimationFrame(() => {
+      const field = this.host.querySelector("[data-invalid]");
+      field?.scrollIntoView({ block: "center" });
+      field?.querySelector<HTMLElement>("input:not([hidden]), textarea, button")?.focus({ preventScroll: true });
+    });
+  }
+}

@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { copyable, escapeMarkdown, type Component } from "./schema";
+
+test("a copy leaves out files, locked fields and variables that the form lacks", () => {
+  const schema = {
+    components: [
+      { key: "purpose" },
+      { key: "unit", readonly: true },
+      { components: [{ key: "address.city" }] },
+      { path: "items", components: [{ key: "cost" }, { key: "bill" }] },
+    ],
+  } as Component;
+  const bill = [{ id: "1", name: "bill.pdf", contentType: "application/pdf", size: 3 }];
+  const earlier = { purpose: "Fair", unit: "Sales", address: { city: "Lyon" }, items: [{ cost: 5, bill }], paid: true };
+  expect(copyable(schema, earlier)).toEqual({ purpose: "Fair", address: { city: "Lyon" }, items: [{ cost: 5, bill: null }] });
+});
+
+test("escaped text keeps no punctuation that Markdown, HTML or a template reads", () => {
+  expect(escapeMarkdown("[a](b) <i>{{x}}\n# 王")).toBe(
+    "&#91;a&#93;&#40;b&#41; &#60;i&#62;&#123;&#123;x&#125;&#125;<br>&#35; 王",
+  );
+  expect(escapeMarkdown(null)).toBe("");
+});

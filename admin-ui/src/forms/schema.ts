@@ -1,0 +1,82 @@
+// The parts of a form-js schema that the app reads, and the values of its fields.
+
+export type Values = Record<string, unknown>;
+
+export interface Component {
+  id: string;
+  type: string;
+  key?: string;
+  label?: string;
+  description?: string;
+  components?: Component[];
+  readonly?: boolean | string;
+  disabled?: boolean;
+  validate?: { required?: boolean; validationType?: string };
+  properties?: { picker?: string };
+  appearance?: { prefixAdorner?: string; suffixAdorner?: string };
+  decimalDigits?: number;
+  serializeToString?: boolean;
+  values?: unknown[];
+  valuesKey?: string;
+  valuesExpression?: string;
+  searchable?: boolean;
+  subtype?: "date" | "time" | "datetime";
+  dateLabel?: string;
+  timeLabel?: string;
+  timeSerializingFormat?: string;
+  accept?: string;
+  multiple?: boolean | string;
+  text?: string;
+  url?: string;
+}
+
+export interface Attachment {
+  id: string;
+  name: string;
+  contentType: string;
+  size: number;
+}
+
+export function isRecord(value: unknown): value is Values {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isAttachments(value: unknown): value is Attachment[] {
+  const isAttachment = (item: unknown) => isRecord(item) && ["id", "name", "contentType", "size"].every((key) => key in item);
+  return Array.isArray(value) && value.length > 0 && value.every(isAttachment);
+}
+
+export const labelOf = (field: Component) => field.label || field.dateLabel || field.timeLabel || "";
+
+/** Errors in a folded row would go unseen, and the page has buttons of its own. */
+export function prepared(component: Component, readOnly: boolean): Component {
+  const isFixed = readOnly || component.readonly === true || component.disabled;
+  return {
+    ...component,
+    ...(component.type === "dynamiclist" && { disableCollapse: true }),
+    ...(component.type === "dynamiclist" && isFixed && { allowAddRemove: false, defaultRepetitions: 0 }),
+    ...(component.components && {
+      components: component.components.filter(({ type }) => type !== "button").map((part) => prepared(part, readOnly)),
+    }),
+  };
+}
+
+/** What a new request can take from an earlier one: not its files, nor what the requester cannot change. */
+export function copyable(schema: Component, earlier: Values): Values {
+  const editable = new Set(editableVariables(schema));
+  const kept = Object.fromEntries(Object.entries(earlier).filter(([name]) => editable.has(name)));
+  return JSON.parse(JSON.stringify(kept), (_, value) => (isAttachments(value) ? null : value));
+}
+
+function editableVariables(component: Component & { path?: string }): string[] {
+  if (component.readonly === true || component.disabled) return [];
+  const path = component.key || component.path;
+  return path ? [path.split(".")[0]] : (component.components ?? []).flatMap(editableVariables);
+}
+
+/** Character references show as their characters, but mean nothing to Markdown, HTML or a template. */
+export function escapeMarkdown(text: unknown) {
+  return String(text ?? "")
+    .replace(/[!-/:-@[-`{-~]/g, (punctuation) => `&#${punctuation.charCodeAt(0)};`)
+    .replace(/\r\n?|\n/g, "<br>");
+}
