@@ -95,3 +95,8 @@ export async function screenshot(page, name) {
   }
   await page.setViewportSize(before);
 }
+
+export async function inspect(page, name) {
+  await checkAccessibility(page);
+  await screenshot(page, name);
+}

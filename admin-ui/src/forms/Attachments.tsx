@@ -24,11 +24,18 @@ function formatSize(bytes: number) {
 
 export function AttachmentList({ files, onRemove }: { files: Attachment[]; onRemove?: (file: Attachment) => void }) {
   const { source, stored } = use(FileAccess);
-  const urlOf = (file: Attachment) => `/files/${encodeURIComponent(file.id)}?${new URLSearchParams(isIn(stored, file) ? source : {})}`;
+  const urlOf = (file: Attachment) =>
+    `/files/${encodeURIComponent(file.id)}?${new URLSearchParams(isIn(stored, file) ? source : {})}`;
   return files.map((file) => (
     <Group key={file.id} gap={8} wrap="nowrap" mih={30} maw="100%">
       <IconFile size={18} stroke={1.6} style={{ flex: "none" }} />
-      <Anchor component="button" type="button" size="sm" truncate onClick={() => attempt(() => download(urlOf(file), file.name))}>
+      <Anchor
+        component="button"
+        type="button"
+        size="sm"
+        truncate
+        onClick={() => attempt(() => download(urlOf(file), file.name))}
+      >
         {file.name}
       </Anchor>
       <Text span size="xs" c="dimmed" flex="none">
@@ -64,7 +71,9 @@ export function AttachmentsInput({ slot, wrapper }: { slot: Slot; wrapper: Input
     form!.uploadsUnderWay += 1;
     const results = await Promise.allSettled(picked.map(upload));
     const uploaded = results.flatMap((result) => (result.status === "fulfilled" ? [result.value] : []));
-    const failures = results.flatMap((result, at) => (result.status === "rejected" ? [`${picked[at].name}: ${describeError(result.reason)}`] : []));
+    const failures = results.flatMap((result, at) =>
+      result.status === "rejected" ? [`${picked[at].name}: ${describeError(result.reason)}`] : [],
+    );
     if (uploaded.length > 0) keep(slot.multiple ? [...files, ...uploaded] : uploaded);
     setFailure(failures.join(" "));
     form!.uploadsUnderWay -= 1;
@@ -74,8 +83,18 @@ export function AttachmentsInput({ slot, wrapper }: { slot: Slot; wrapper: Input
   return (
     <Input.Wrapper {...wrapper} error={failure || wrapper.error}>
       <Stack gap={4} align="flex-start" mb={4}>
-        <AttachmentList files={files} onRemove={isBusy ? undefined : (file) => keep(files.filter((other) => other !== file))} />
-        <Button variant="default" fw={500} loading={isBusy} leftSection={<IconPaperclip size={16} />} aria-describedby={slot.label && `${slot.id}-label`} onClick={() => input.current?.click()}>
+        <AttachmentList
+          files={files}
+          onRemove={isBusy ? undefined : (file) => keep(files.filter((other) => other !== file))}
+        />
+        <Button
+          variant="default"
+          fw={500}
+          loading={isBusy}
+          leftSection={<IconPaperclip size={16} />}
+          aria-describedby={slot.label && `${slot.id}-label`}
+          onClick={() => input.current?.click()}
+        >
           {files.length > 0 && !slot.multiple ? t.replace : t.attach}
         </Button>
       </Stack>

@@ -9,7 +9,13 @@ import { t } from "./messages";
 import type { Slot } from "./slots";
 
 const SEARCHABLE_FROM_OPTIONS = 10;
-const INPUT_TYPES: Record<string, string> = { email: "email", phone: "tel", date: "date", time: "time", datetime: "datetime-local" };
+const INPUT_TYPES: Record<string, string> = {
+  email: "email",
+  phone: "tel",
+  date: "date",
+  time: "time",
+  datetime: "datetime-local",
+};
 
 function wrapperOf({ id, label, description, errors, field }: Slot) {
   return {
@@ -23,9 +29,19 @@ function wrapperOf({ id, label, description, errors, field }: Slot) {
 }
 
 function adornmentsOf({ prefix, suffix }: Slot) {
-  const text = (words: string) => words && <Text size="sm" c="dimmed">{words}</Text>;
+  const text = (words: string) =>
+    words && (
+      <Text size="sm" c="dimmed">
+        {words}
+      </Text>
+    );
   const width = (words: string) => (words ? `calc(${words.length * 0.8}em + 20px)` : undefined);
-  return { leftSection: text(prefix), leftSectionWidth: width(prefix), rightSection: text(suffix), rightSectionWidth: width(suffix) };
+  return {
+    leftSection: text(prefix),
+    leftSectionWidth: width(prefix),
+    rightSection: text(suffix),
+    rightSectionWidth: width(suffix),
+  };
 }
 
 /** What was typed, such as `1.`, stays in its box for as long as the form holds the value that it stands for. */
@@ -44,7 +60,8 @@ function useTyped<Typed>(slot: Slot, show: (value: unknown) => Typed, parse: (ty
 export function Control({ slot }: { slot: Slot }) {
   const { field, value, onChange } = slot;
   if (field.properties?.picker === "user") {
-    if (field.type === "taglist") return <UsersPicker {...wrapperOf(slot)} by="username" value={(value ?? []) as string[]} onChange={onChange} />;
+    if (field.type === "taglist")
+      return <UsersPicker {...wrapperOf(slot)} by="username" value={(value ?? []) as string[]} onChange={onChange} />;
     return <UserPicker {...wrapperOf(slot)} by="username" value={value as string} onChange={onChange} />;
   }
   switch (field.type) {
@@ -59,7 +76,13 @@ export function Control({ slot }: { slot: Slot }) {
       return <AttachmentsInput slot={slot} wrapper={wrapperOf(slot)} />;
     case "checkbox": {
       const { id, label, description, error, required } = wrapperOf(slot);
-      return <Checkbox {...{ id, label, description, error, required }} checked={value === true} onChange={(event) => onChange(event.target.checked)} />;
+      return (
+        <Checkbox
+          {...{ id, label, description, error, required }}
+          checked={value === true}
+          onChange={(event) => onChange(event.target.checked)}
+        />
+      );
     }
     default:
       return <Choice slot={slot} />;
@@ -67,11 +90,18 @@ export function Control({ slot }: { slot: Slot }) {
 }
 
 function Words({ slot }: { slot: Slot }) {
-  const [value, type] = useTyped(slot, (value) => String(value ?? ""), (typed) => typed);
+  const [value, type] = useTyped(
+    slot,
+    (value) => String(value ?? ""),
+    (typed) => typed,
+  );
   const shared = { ...wrapperOf(slot), value };
-  if (slot.field.type === "textarea") return <Textarea {...shared} autosize minRows={3} onChange={(event) => type(event.target.value)} />;
+  if (slot.field.type === "textarea")
+    return <Textarea {...shared} autosize minRows={3} onChange={(event) => type(event.target.value)} />;
   const inputType = INPUT_TYPES[slot.field.validate?.validationType ?? ""];
-  return <TextInput {...shared} {...adornmentsOf(slot)} type={inputType} onChange={(event) => type(event.target.value)} />;
+  return (
+    <TextInput {...shared} {...adornmentsOf(slot)} type={inputType} onChange={(event) => type(event.target.value)} />
+  );
 }
 
 function Amount({ slot }: { slot: Slot }) {
@@ -82,7 +112,16 @@ function Amount({ slot }: { slot: Slot }) {
     return isExact ? Number(typed) : String(typed).replace(/\.$/, "");
   };
   const [value, onChange] = useTyped(slot, (value) => (value ?? "") as string | number, parse);
-  return <NumberInput {...wrapperOf(slot)} {...adornmentsOf(slot)} hideControls thousandSeparator="," allowedDecimalSeparators={["."]} {...{ value, onChange }} />;
+  return (
+    <NumberInput
+      {...wrapperOf(slot)}
+      {...adornmentsOf(slot)}
+      hideControls
+      thousandSeparator=","
+      allowedDecimalSeparators={["."]}
+      {...{ value, onChange }}
+    />
+  );
 }
 
 function Moment({ slot }: { slot: Slot }) {
@@ -94,16 +133,27 @@ function Moment({ slot }: { slot: Slot }) {
     const local = isInstant && new Date(at.getTime() - at.getTimezoneOffset() * 60_000).toJSON();
     return (local || value).slice(0, { date: 10, time: 5, datetime: 16 }[subtype]);
   };
-  const parse = (typed: string) => (typed && isInstant ? new Date(typed).toJSON()?.replace(":00.000Z", "Z") : typed) || null;
+  const parse = (typed: string) =>
+    (typed && isInstant ? new Date(typed).toJSON()?.replace(":00.000Z", "Z") : typed) || null;
   const [value, type] = useTyped(slot, show, parse);
   const max = { date: "9999-12-31", time: undefined, datetime: "9999-12-31T23:59" }[subtype];
-  return <TextInput {...wrapperOf(slot)} type={INPUT_TYPES[subtype]} max={max} value={value} onChange={(event) => type(event.target.value)} />;
+  return (
+    <TextInput
+      {...wrapperOf(slot)}
+      type={INPUT_TYPES[subtype]}
+      max={max}
+      value={value}
+      onChange={(event) => type(event.target.value)}
+    />
+  );
 }
 
 /** An option's value may be any JSON, so the controls know it by that text. */
 function Choice({ slot }: { slot: Slot }) {
   const { field, options, value, onChange } = slot;
-  const data = [...new Map(options.map(({ label, value }) => [JSON.stringify(value), label]))].map(([value, label]) => ({ value, label }));
+  const data = [...new Map(options.map(({ label, value }) => [JSON.stringify(value), label]))].map(
+    ([value, label]) => ({ value, label }),
+  );
   const one = {
     value: value === null || value === undefined ? null : JSON.stringify(value),
     onChange: (picked: string | null) => onChange(picked === null ? null : JSON.parse(picked)),
@@ -112,7 +162,12 @@ function Choice({ slot }: { slot: Slot }) {
     value: Array.isArray(value) ? value.map((item) => JSON.stringify(item)) : [],
     onChange: (picked: string[]) => onChange(picked.map((item) => JSON.parse(item))),
   };
-  const list = { data, placeholder: t.choose, nothingFoundMessage: t.nothingFound, searchable: field.searchable || data.length >= SEARCHABLE_FROM_OPTIONS };
+  const list = {
+    data,
+    placeholder: t.choose,
+    nothingFoundMessage: t.nothingFound,
+    searchable: field.searchable || data.length >= SEARCHABLE_FROM_OPTIONS,
+  };
   const boxes = (Box: typeof Radio | typeof Checkbox) => (
     <Group gap="8px 20px" py={6}>
       {data.map((option) => (
@@ -122,12 +177,29 @@ function Choice({ slot }: { slot: Slot }) {
   );
   switch (field.type) {
     case "radio":
-      return <Radio.Group {...wrapperOf(slot)} {...one}>{boxes(Radio)}</Radio.Group>;
+      return (
+        <Radio.Group {...wrapperOf(slot)} {...one}>
+          {boxes(Radio)}
+        </Radio.Group>
+      );
     case "checklist":
-      return <Checkbox.Group {...wrapperOf(slot)} {...several}>{boxes(Checkbox)}</Checkbox.Group>;
+      return (
+        <Checkbox.Group {...wrapperOf(slot)} {...several}>
+          {boxes(Checkbox)}
+        </Checkbox.Group>
+      );
     case "taglist":
       return <MultiSelect {...wrapperOf(slot)} {...list} {...several} />;
     default:
-      return <Select {...wrapperOf(slot)} {...list} {...one} allowDeselect={false} clearable={!field.validate?.required} clearButtonProps={{ "aria-label": words.clear }} />;
+      return (
+        <Select
+          {...wrapperOf(slot)}
+          {...list}
+          {...one}
+          allowDeselect={false}
+          clearable={!field.validate?.required}
+          clearButtonProps={{ "aria-label": words.clear }}
+        />
+      );
   }
 }

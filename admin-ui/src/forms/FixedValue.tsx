@@ -12,7 +12,14 @@ import { isAttachments } from "./schema";
 import type { Slot } from "./slots";
 
 const Colleague = graphql(`
-  query Colleague($username: String) { people(search: $username, first: 20) { nodes { username name } } }
+  query Colleague($username: String) {
+    people(search: $username, first: 20) {
+      nodes {
+        username
+        name
+      }
+    }
+  }
 `);
 
 export function FixedValue({ slot }: { slot: Slot }) {

@@ -1,4 +1,12 @@
-import { useEffect, useEffectEvent, useImperativeHandle, useRef, useState, useSyncExternalStore, type Ref } from "react";
+import {
+  useEffect,
+  useEffectEvent,
+  useImperativeHandle,
+  useRef,
+  useState,
+  useSyncExternalStore,
+  type Ref,
+} from "react";
 import { createPortal } from "react-dom";
 import { describeError, ErrorAlert } from "@/ui/ErrorAlert";
 import { FileAccess } from "./Attachments";
@@ -40,9 +48,12 @@ export function FormView({ schema, data, readOnly = false, source, edits, onEdit
     const form = new LiveForm(host.current!, readOnly);
     form.onEdit(() => edited(form));
     const unsubscribe = form.slots.subscribe(() => drawn(form));
- setForm(form);
+    setForm(form);
     fill(form).then(() => setError(undefined), setError);
-    return () => { unsubscribe(); form.destroy(); };
+    return () => {
+      unsubscribe();
+      form.destroy();
+    };
   }, [contents, readOnly]);
 
   return (

@@ -56,7 +56,10 @@ export class LiveForm {
 
   /** Fields that the form computes do not count. */
   onEdit(listener: () => void) {
-    this.#form.on("field.updated", ({ field }: { field: Component }) => void (field.type !== "expression" && listener()));
+    this.#form.on(
+      "field.updated",
+      ({ field }: { field: Component }) => void (field.type !== "expression" && listener()),
+    );
   }
 
   /** Everything in the form, in the shape in which `show` takes it. */
@@ -69,7 +72,12 @@ export class LiveForm {
     for (const [{ valuePath }, field] of this.#occurrences()) {
       const value = valueAt(this.data(), valuePath);
       if (field.disabled || !Array.isArray(value) || valuePath.length === 0) continue;
-      if (field.type === "filepicker") put(variables, valuePath, value.map((file: Attachment) => file.id));
+      if (field.type === "filepicker")
+        put(
+          variables,
+          valuePath,
+          value.map((file: Attachment) => file.id),
+        );
       // The viewer would send nothing, which the server takes for "unchanged".
       if (field.type === "dynamiclist" && value.length === 0) put(variables, valuePath, []);
     }

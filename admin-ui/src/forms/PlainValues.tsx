@@ -9,7 +9,11 @@ function describe(value: unknown) {
   if (typeof value === "boolean") return value ? words.yes : words.no;
   if (isAttachments(value)) return <AttachmentList files={value} />;
   if (typeof value !== "object") return String(value);
-  return <Code block style={{ whiteSpace: "pre-wrap" }}>{JSON.stringify(value, null, 2)}</Code>;
+  return (
+    <Code block style={{ whiteSpace: "pre-wrap" }}>
+      {JSON.stringify(value, null, 2)}
+    </Code>
+  );
 }
 
 /** Variables for which there is no form. */

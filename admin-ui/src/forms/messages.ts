@@ -35,7 +35,10 @@ const VIEWER_TEXTS: Record<string, [english: string | null, chinese: string]> = 
   ],
   "Value is expected to be an integer.": ["Enter a whole number.", "请输入整数。"],
   "Value is expected to have at most 1 decimal digit.": ["Enter at most 1 decimal place.", "最多 1 位小数。"],
-  "Value is expected to have at most {value} decimal digits.": ["Enter at most {value} decimal places.", "最多 {value} 位小数。"],
+  "Value is expected to have at most {value} decimal digits.": [
+    "Enter at most {value} decimal places.",
+    "最多 {value} 位小数。",
+  ],
   "Value is not a number.": ["Enter a number.", "请输入数字。"],
   "Max validation value is not a valid number.": [null, "最大值不是有效的数字。"],
   "Min validation value is not a valid number.": [null, "最小值不是有效的数字。"],

@@ -12,7 +12,11 @@ test("a copy leaves out files, locked fields and variables that the form lacks",
   } as Component;
   const bill = [{ id: "1", name: "bill.pdf", contentType: "application/pdf", size: 3 }];
   const earlier = { purpose: "Fair", unit: "Sales", address: { city: "Lyon" }, items: [{ cost: 5, bill }], paid: true };
-  expect(copyable(schema, earlier)).toEqual({ purpose: "Fair", address: { city: "Lyon" }, items: [{ cost: 5, bill: null }] });
+  expect(copyable(schema, earlier)).toEqual({
+    purpose: "Fair",
+    address: { city: "Lyon" },
+    items: [{ cost: 5, bill: null }],
+  });
 });
 
 test("escaped text keeps no punctuation that Markdown, HTML or a template reads", () => {

@@ -42,7 +42,8 @@ export function isRecord(value: unknown): value is Values {
 }
 
 export function isAttachments(value: unknown): value is Attachment[] {
-  const isAttachment = (item: unknown) => isRecord(item) && ["id", "name", "contentType", "size"].every((key) => key in item);
+  const isAttachment = (item: unknown) =>
+    isRecord(item) && ["id", "name", "contentType", "size"].every((key) => key in item);
   return Array.isArray(value) && value.length > 0 && value.every(isAttachment);
 }
 

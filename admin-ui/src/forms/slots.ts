@@ -65,7 +65,9 @@ export class Slots {
 
 function optionsOf(list: unknown): Option[] {
   return (Array.isArray(list) ? list : []).map((item) =>
-    isRecord(item) ? { label: String(item.label ?? item.value), value: item.value } : { label: String(item), value: item },
+    isRecord(item)
+      ? { label: String(item.label ?? item.value), value: item.value }
+      : { label: String(item), value: item },
   );
 }
 
@@ -112,7 +114,13 @@ export function registerSlots(form: viewer.Form, slots: Slots) {
   for (const type of SLOTTED_TYPES.split(" ")) {
     // The stock fields would blank whatever they do not recognise, such as a username or a list of files.
     const config = { ...types.get(type).config, sanitizeValue: undefined };
-    types.register(type, Object.assign(slotted(slots, () => form._getState().data), { config }));
+    types.register(
+      type,
+      Object.assign(
+        slotted(slots, () => form._getState().data),
+        { config },
+      ),
+    );
   }
   types.register("text", Object.assign(EscapedText, { config: viewer.Text.config }));
 }

@@ -30,13 +30,17 @@ export function useFilling({ data, draft, copied, saveDraft }: Options) {
   function store(values: Values | null) {
     saving.current = saving.current
       .then(() => saveDraft(values))
-      .then(() => setNote(values ? t.draftSaved : ""), () => setNote(t.draftFailed));
+      .then(
+        () => setNote(values ? t.draftSaved : ""),
+        () => setNote(t.draftFailed),
+      );
   }
 
   // Only what differs is kept, so that a draft does not hide what others have changed since.
   const onEdit = useDebouncedCallback(
     (form: LiveForm) => {
-      const differs = ([name, value]: [string, unknown]) => JSON.stringify(value) !== JSON.stringify((data as Values)?.[name]);
+      const differs = ([name, value]: [string, unknown]) =>
+        JSON.stringify(value) !== JSON.stringify((data as Values)?.[name]);
       store(Object.fromEntries(Object.entries(form.data()).filter(differs)));
     },
     { delay: SAVE_AFTER_MS, flushOnUnmount: true },
@@ -58,7 +62,8 @@ export function useFilling({ data, draft, copied, saveDraft }: Options) {
     try {
       return await send(form?.variables());
     } catch (error) {
-      if (!form || !(error instanceof ApiError) || !error.fields.some(({ path }) => path.startsWith("variables"))) throw error;
+      if (!form || !(error instanceof ApiError) || !error.fields.some(({ path }) => path.startsWith("variables")))
+        throw error;
       throw new Error(form.showErrors(error.fields).join("\n") || t.checkFields, { cause: error });
     }
   }

@@ -28,7 +28,10 @@ const t = messages({
   nobody: ["Nobody found", "未找到相关人员"],
 });
 
-interface Props extends Pick<InputWrapperProps, "id" | "label" | "description" | "error" | "required" | "w" | "inputWrapperOrder"> {
+interface Props extends Pick<
+  InputWrapperProps,
+  "id" | "label" | "description" | "error" | "required" | "w" | "inputWrapperOrder"
+> {
   /** What the value holds. */
   by?: "id" | "username";
   placeholder?: string;

@@ -13,7 +13,11 @@ import { t } from "./messages";
 import { detailOf, type ListedTask } from "./tasks";
 
 const Approve = graphql(`
-  mutation Approve($input: CompleteTaskInput!) { completeTask(input: $input) { id } }
+  mutation Approve($input: CompleteTaskInput!) {
+    completeTask(input: $input) {
+      id
+    }
+  }
 `);
 
 type Refusal = { task: ListedTask; why: string };
@@ -36,7 +40,13 @@ export default function BulkApproval({ tasks, onClose }: { tasks: ListedTask[]; 
 
   if (!refusals) {
     return (
-      <FormDialog title={t.approveTitle(tasks.length)} submitLabel={t.approve} initial={{ comment: "" }} onSubmit={approveAll} onClose={() => (refused.length > 0 ? setRefusals(refused) : onClose())}>
+      <FormDialog
+        title={t.approveTitle(tasks.length)}
+        submitLabel={t.approve}
+        initial={{ comment: "" }}
+        onSubmit={approveAll}
+        onClose={() => (refused.length > 0 ? setRefusals(refused) : onClose())}
+      >
         {(form) => (
           <>
             <Text size="sm">{t.approveHint}</Text>
@@ -44,7 +54,9 @@ export default function BulkApproval({ tasks, onClose }: { tasks: ListedTask[]; 
               {tasks.map((task) => (
                 <List.Item key={task.id}>
                   {requestTitle(task.instance)}
-                  <Text size="xs" c="dimmed">{detailOf(task)}</Text>
+                  <Text size="xs" c="dimmed">
+                    {detailOf(task)}
+                  </Text>
                 </List.Item>
               ))}
             </List>
@@ -59,11 +71,17 @@ export default function BulkApproval({ tasks, onClose }: { tasks: ListedTask[]; 
       <Stack gap="sm">
         {refusals.map(({ task, why }) => (
           <div key={task.id}>
-            <Anchor component={Link} to={`/tasks/${task.id}`} size="sm">{requestTitle(task.instance)}</Anchor>
-            <Text size="sm" c="dimmed">{why}</Text>
+            <Anchor component={Link} to={`/tasks/${task.id}`} size="sm">
+              {requestTitle(task.instance)}
+            </Anchor>
+            <Text size="sm" c="dimmed">
+              {why}
+            </Text>
           </div>
         ))}
-        <Button ml="auto" onClick={onClose}>{words.done}</Button>
+        <Button ml="auto" onClick={onClose}>
+          {words.done}
+        </Button>
       </Stack>
     </Modal>
   );

@@ -17,14 +17,27 @@ import { detailOf, Tasks } from "./tasks";
 
 export default function DonePage() {
   const [{ search, process }, setFilters] = useFilters("search", "process");
-  const list = usePaged(Tasks, { filter: { done: true, search: search || null, process: process || null } }, (data) => data.tasks);
+  const list = usePaged(
+    Tasks,
+    { filter: { done: true, search: search || null, process: process || null } },
+    (data) => data.tasks,
+  );
   return (
     <Page title={t.done} description={t.doneHint}>
       <Group gap="xs">
         <SearchBox placeholder={t.search} value={search} onChange={(search) => setFilters({ search })} />
         <ProcessFilter value={process} onChange={(process) => setFilters({ process })} />
       </Group>
-      <PagedList list={list} empty={search || process ? <NoMatch list={list} /> : <Empty icon={IconChecks} title={t.nothingDone} hint={t.nothingDoneHint} />}>
+      <PagedList
+        list={list}
+        empty={
+          search || process ? (
+            <NoMatch list={list} />
+          ) : (
+            <Empty icon={IconChecks} title={t.nothingDone} hint={t.nothingDoneHint} />
+          )
+        }
+      >
         {(tasks) => (
           <Rows>
             {tasks.map((task) => (

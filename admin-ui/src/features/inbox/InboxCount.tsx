@@ -1,11 +1,17 @@
 import { graphql, useData, useLive } from "@/api";
 
 const Count = graphql(`
-  query InboxCount { inboxCount }
+  query InboxCount {
+    inboxCount
+  }
 `);
 
 const InboxChanged = graphql(`
-  subscription InboxChanged { inboxChanged { at } }
+  subscription InboxChanged {
+    inboxChanged {
+      at
+    }
+  }
 `);
 
 /** The navigation always shows this, so its subscription is what keeps the inbox itself live. */

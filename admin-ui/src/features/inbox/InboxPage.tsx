@@ -28,7 +28,13 @@ const DUE_CHOICES = [
   { value: "today", label: t.today },
   { value: "week", label: t.week },
 ];
-const KEYS = [["↑ ↓", t.keyMove], ["Enter", t.keyOpen], ["X", t.keySelect], ["A", t.keyApprove], ["/", t.keySearch]];
+const KEYS = [
+  ["↑ ↓", t.keyMove],
+  ["Enter", t.keyOpen],
+  ["X", t.keySelect],
+  ["A", t.keyApprove],
+  ["/", t.keySearch],
+];
 
 function dueFilter(due: string) {
   const midnightIn = (days: number) => new Date(new Date().setHours(24 * days, 0, 0, 0)).toISOString();
@@ -40,14 +46,20 @@ const isApprovable = (task: ListedTask) => task.approvingOutcome !== null && !ta
 
 export default function InboxPage() {
   const [filters, setFilters] = useFilters("search", "process", "due");
-  const filter = { inbox: true, search: filters.search || null, process: filters.process || null, ...dueFilter(filters.due) };
+  const filter = {
+    inbox: true,
+    search: filters.search || null,
+    process: filters.process || null,
+    ...dueFilter(filters.due),
+  };
   const list = usePaged(Tasks, { filter }, (data) => data.tasks);
   const [ticked, setTicked] = useState<string[]>([]);
   const [approving, setApproving] = useState<ListedTask[]>();
   const approvable = list.nodes?.filter(isApprovable) ?? [];
   const selected = approvable.filter(({ id }) => ticked.includes(id));
   const approve = () => selected.length > 0 && setApproving(selected);
-  const toggle = (id: string) => setTicked(ticked.includes(id) ? ticked.filter((other) => other !== id) : [...ticked, id]);
+  const toggle = (id: string) =>
+    setTicked(ticked.includes(id) ? ticked.filter((other) => other !== id) : [...ticked, id]);
 
   const search = useRef<HTMLInputElement>(null);
   const rows = useListKeys({ a: approve, "/": () => search.current?.focus() });
@@ -61,15 +73,37 @@ export default function InboxPage() {
   return (
     <Page title={t.inbox} description={t.inboxHint} actions={start}>
       <Group gap="xs">
-        <SearchBox ref={search} placeholder={t.search} value={filters.search} onChange={(search) => setFilters({ search })} />
+        <SearchBox
+          ref={search}
+          placeholder={t.search}
+          value={filters.search}
+          onChange={(search) => setFilters({ search })}
+        />
         <ProcessFilter value={filters.process} onChange={(process) => setFilters({ process })} />
-        <NativeSelect aria-label={t.due} data={DUE_CHOICES} value={filters.due} onChange={(event) => setFilters({ due: event.target.value })} {...FILTER_WIDTH} />
+        <NativeSelect
+          aria-label={t.due}
+          data={DUE_CHOICES}
+          value={filters.due}
+          onChange={(event) => setFilters({ due: event.target.value })}
+          {...FILTER_WIDTH}
+        />
       </Group>
-      <PagedList list={list} empty={isFiltered ? <NoMatch list={list} /> : <Empty icon={IconInbox} title={t.empty} hint={t.emptyHint} />}>
+      <PagedList
+        list={list}
+        empty={isFiltered ? <NoMatch list={list} /> : <Empty icon={IconInbox} title={t.empty} hint={t.emptyHint} />}
+      >
         {(tasks) => (
           <div ref={rows}>
             {approvable.length > 0 && (
-              <Group justify="space-between" px="md" h={48} pos="sticky" top={0} bg="var(--surface)" style={{ zIndex: 2, borderBottom: "1px solid var(--line)" }}>
+              <Group
+                justify="space-between"
+                px="md"
+                h={48}
+                pos="sticky"
+                top={0}
+                bg="var(--surface)"
+                style={{ zIndex: 2, borderBottom: "1px solid var(--line)" }}
+              >
                 <Checkbox
                   label={selected.length > 0 ? t.selected(selected.length) : t.selectAll}
                   checked={selected.length === approvable.length}
@@ -85,7 +119,12 @@ export default function InboxPage() {
             )}
             <Rows>
               {tasks.map((task) => (
-                <TaskRow key={task.id} task={task} isSelected={selected.includes(task)} onToggle={approvable.length > 0 ? () => toggle(task.id) : undefined} />
+                <TaskRow
+                  key={task.id}
+                  task={task}
+                  isSelected={selected.includes(task)}
+                  onToggle={approvable.length > 0 ? () => toggle(task.id) : undefined}
+                />
               ))}
             </Rows>
           </div>
@@ -116,7 +155,15 @@ function TaskRow({ task, isSelected, onToggle }: { task: ListedTask; isSelected:
       highlighted={isSelected}
       leading={
         <>
-          {onToggle && <Checkbox aria-label={t.select(title)} checked={isSelected} onChange={onToggle} disabled={!isApprovable(task)} style={{ zIndex: 1, visibility: isApprovable(task) ? undefined : "hidden" }} />}
+          {onToggle && (
+            <Checkbox
+              aria-label={t.select(title)}
+              checked={isSelected}
+              onChange={onToggle}
+              disabled={!isApprovable(task)}
+              style={{ zIndex: 1, visibility: isApprovable(task) ? undefined : "hidden" }}
+            />
+          )}
           <Initials user={task.instance.initiator} size={34} />
         </>
       }
@@ -124,7 +171,9 @@ function TaskRow({ task, isSelected, onToggle }: { task: ListedTask; isSelected:
         <>
           {task.forOpinion && <Tag tone="info">{t.opinion}</Tag>}
           {!task.assignee && <Tag>{t.shared}</Tag>}
-          {task.assignee && task.assignee.id !== viewer.id && <Tag tone="info">{t.standingIn(nameOf(task.assignee))}</Tag>}
+          {task.assignee && task.assignee.id !== viewer.id && (
+            <Tag tone="info">{t.standingIn(nameOf(task.assignee))}</Tag>
+          )}
           <Due at={task.dueAt} />
         </>
       }

@@ -8,7 +8,15 @@ export default feature({
     { path: "/done", allowed: member, load: () => import("./DonePage") },
   ],
   links: [
-    { section: "work", order: 10, to: "/inbox", icon: IconInbox, label: ["Inbox", "待办"], allowed: member, badge: InboxCount },
+    {
+      section: "work",
+      order: 10,
+      to: "/inbox",
+      icon: IconInbox,
+      label: ["Inbox", "待办"],
+      allowed: member,
+      badge: InboxCount,
+    },
     { section: "work", order: 40, to: "/done", icon: IconChecks, label: ["Done", "已办"], allowed: member },
   ],
 });

@@ -35,5 +35,8 @@ export const t = messages({
   done: ["Done", "已办"],
   doneHint: ["The tasks that you have decided, latest first.", "你处理过的任务，最近的排在前面。"],
   nothingDone: ["You have not decided anything yet", "你还没有处理过任务"],
-  nothingDoneHint: ["Tasks move here from your inbox once you complete or return them.", "完成或退回的任务会从待办移到这里。"],
+  nothingDoneHint: [
+    "Tasks move here from your inbox once you complete or return them.",
+    "完成或退回的任务会从待办移到这里。",
+  ],
 });

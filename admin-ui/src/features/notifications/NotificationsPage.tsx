@@ -1,5 +1,15 @@
 import { Button, SegmentedControl } from "@mantine/core";
-import { IconAlertTriangle, IconArrowBackUp, IconArrowBigUpLines, IconBell, IconBellRinging, IconChecks, IconClock, IconEye, IconFlag } from "@tabler/icons-react";
+import {
+  IconAlertTriangle,
+  IconArrowBackUp,
+  IconArrowBigUpLines,
+  IconBell,
+  IconBellRinging,
+  IconChecks,
+  IconClock,
+  IconEye,
+  IconFlag,
+} from "@tabler/icons-react";
 import { ask, graphql, mutate, refreshAll, type ResultOf } from "@/api";
 import { joined, requestTitle } from "@/features/requests/naming";
 import { Standing } from "@/features/requests/outcomes";
@@ -23,16 +33,40 @@ const Notifications = graphql(`
   query Notifications($onlyUnread: Boolean, $after: String) {
     notifications(onlyUnread: $onlyUnread, first: 25, after: $after) {
       nodes {
-        id at kind read taskId instanceId parameters
-        instance { title number status ending { outcome } process { key name } }
+        id
+        at
+        kind
+        read
+        taskId
+        instanceId
+        parameters
+        instance {
+          title
+          number
+          status
+          ending {
+            outcome
+          }
+          process {
+            key
+            name
+          }
+        }
       }
-      pageInfo { hasNextPage endCursor }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
     }
   }
 `);
 
 const MarkRead = graphql(`
-  mutation MarkRead($ids: [ID!]!) { markNotificationsRead(input: { ids: $ids }) { id } }
+  mutation MarkRead($ids: [ID!]!) {
+    markNotificationsRead(input: { ids: $ids }) {
+      id
+    }
+  }
 `);
 
 type Notification = ResultOf<typeof Notifications>["notifications"]["nodes"][number];
@@ -43,7 +77,10 @@ const t = messages({
   unread: ["Unread", "未读"],
   markAll: ["Mark all as read", "全部标为已读"],
   empty: ["Nothing new", "暂无通知"],
-  emptyHint: ["You will hear here when something happens to your requests or tasks.", "你的申请或任务有动态时，会在这里通知你。"],
+  emptyHint: [
+    "You will hear here when something happens to your requests or tasks.",
+    "你的申请或任务有动态时，会在这里通知你。",
+  ],
 });
 
 const KINDS: Record<string, [typeof IconBell, Tone, Translated, to?: string]> = {
@@ -53,7 +90,12 @@ const KINDS: Record<string, [typeof IconBell, Tone, Translated, to?: string]> = 
   "request.returned": [IconArrowBackUp, "warning", ["A request was returned to you", "申请已退回给你"]],
   "request.copied": [IconEye, "info", ["A request was copied to you", "有申请抄送给你"]],
   "request.ended": [IconFlag, "neutral", ["Your request has ended", "你的申请已结束"]],
-  "incident.raised": [IconAlertTriangle, "bad", ["A process is held up by an incident", "有流程因故障而暂停"], "/incidents"],
+  "incident.raised": [
+    IconAlertTriangle,
+    "bad",
+    ["A process is held up by an incident", "有流程因故障而暂停"],
+    "/incidents",
+  ],
   "problems.found": [IconAlertTriangle, "bad", ["The daily check found problems", "每日检查发现问题"], "/doctor"],
 };
 
@@ -71,8 +113,18 @@ export default function NotificationsPage() {
   const list = usePaged(Notifications, { onlyUnread: show === "unread" }, (data) => data.notifications);
   const actions = (
     <>
-      <SegmentedControl bg="var(--line)" value={show} onChange={(show) => setFilters({ show })} data={[{ value: "", label: words.all }, { value: "unread", label: t.unread }]} />
-      <Button variant="default" leftSection={<IconChecks size={16} />} onClick={() => attempt(markAllRead)}>{t.markAll}</Button>
+      <SegmentedControl
+        bg="var(--line)"
+        value={show}
+        onChange={(show) => setFilters({ show })}
+        data={[
+          { value: "", label: words.all },
+          { value: "unread", label: t.unread },
+        ]}
+      />
+      <Button variant="default" leftSection={<IconChecks size={16} />} onClick={() => attempt(markAllRead)}>
+        {t.markAll}
+      </Button>
     </>
   );
   return (
@@ -90,19 +142,29 @@ export default function NotificationsPage() {
   );
 }
 
-function Item({ notification: { id, at, kind, read, taskId, instanceId, instance, parameters } }: { notification: Notification }) {
+function Item({
+  notification: { id, at, kind, read, taskId, instanceId, instance, parameters },
+}: {
+  notification: Notification;
+}) {
   const [Icon, tone, title, to] = KINDS[kind] ?? [IconBell, "neutral", [kind, kind]];
   const { symptoms = [] } = parameters as { symptoms?: { title: string }[] };
   return (
     <Row
       to={to ?? (taskId ? `/tasks/${taskId}` : instanceId ? `/requests/${instanceId}` : "/notifications")}
-      leading={<Marker tone={tone}><Icon size={15} /></Marker>}
+      leading={
+        <Marker tone={tone}>
+          <Icon size={15} />
+        </Marker>
+      }
       title={translate(title)}
       detail={joined(instance && requestTitle(instance), instance?.number, ...symptoms.map((symptom) => symptom.title))}
       highlighted={!read}
       tags={
         <>
-          {kind === "request.ended" && instance && <Standing status={instance.status} outcome={instance.ending?.outcome} />}
+          {kind === "request.ended" && instance && (
+            <Standing status={instance.status} outcome={instance.ending?.outcome} />
+          )}
           {!read && <Tag tone="info">{t.unread}</Tag>}
         </>
       }

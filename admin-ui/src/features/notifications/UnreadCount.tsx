@@ -3,7 +3,13 @@ import { graphql, useData } from "@/api";
 const LOOK_EVERY_MS = 60_000;
 
 export const Unread = graphql(`
-  query UnreadNotifications { notifications(onlyUnread: true, first: 100) { nodes { id } } }
+  query UnreadNotifications {
+    notifications(onlyUnread: true, first: 100) {
+      nodes {
+        id
+      }
+    }
+  }
 `);
 
 export function UnreadCount() {

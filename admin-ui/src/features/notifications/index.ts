@@ -4,5 +4,15 @@ import { UnreadCount } from "./UnreadCount";
 
 export default feature({
   pages: [{ path: "/notifications", allowed: member, load: () => import("./NotificationsPage") }],
-  links: [{ section: "work", order: 60, to: "/notifications", icon: IconBell, label: ["Notifications", "通知"], allowed: member, badge: UnreadCount }],
+  links: [
+    {
+      section: "work",
+      order: 60,
+      to: "/notifications",
+      icon: IconBell,
+      label: ["Notifications", "通知"],
+      allowed: member,
+      badge: UnreadCount,
+    },
+  ],
 });

@@ -14,5 +14,9 @@ interface Props {
 export function Details({ form, data, source }: Props) {
   if (form) return <FormView readOnly schema={form} data={data} source={source} />;
   if (Object.keys(data as Values).length > 0) return <PlainValues values={data as Values} source={source} />;
-  return <Text size="sm" c="dimmed">{t.noDetails}</Text>;
+  return (
+    <Text size="sm" c="dimmed">
+      {t.noDetails}
+    </Text>
+  );
 }

@@ -8,7 +8,14 @@ import type { Paged } from "@/ui/usePaged";
 import { processName } from "./naming";
 
 const ProcessNames = graphql(`
-  query ProcessNames { processes(first: 1000) { nodes { key name } } }
+  query ProcessNames {
+    processes(first: 1000) {
+      nodes {
+        key
+        name
+      }
+    }
+  }
 `);
 
 const t = messages({
@@ -25,8 +32,19 @@ export const FILTER_WIDTH = { flex: { base: "1 1 40%", sm: "0 0 190px" } };
 
 export function ProcessFilter({ value, onChange }: { value: string; onChange: (key: string) => void }) {
   const processes = useData(ProcessNames, {}).data?.processes.nodes ?? [];
-  const data = [{ value: "", label: t.anyKind }, ...processes.map((process) => ({ value: process.key, label: processName(process) }))];
-  return <NativeSelect aria-label={t.kind} data={data} value={value} onChange={(event) => onChange(event.target.value)} {...FILTER_WIDTH} />;
+  const data = [
+    { value: "", label: t.anyKind },
+    ...processes.map((process) => ({ value: process.key, label: processName(process) })),
+  ];
+  return (
+    <NativeSelect
+      aria-label={t.kind}
+      data={data}
+      value={value}
+      onChange={(event) => onChange(event.target.value)}
+      {...FILTER_WIDTH}
+    />
+  );
 }
 
 /** The server looks at only so many items for one page, so an empty page need not be the last. */

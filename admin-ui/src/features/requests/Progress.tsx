@@ -8,18 +8,28 @@ import { t } from "./messages";
 import { Timeline } from "./Timeline";
 
 const RequestChanged = graphql(`
-  subscription RequestChanged($id: ID!) { instanceChanged(id: $id) { id } }
+  subscription RequestChanged($id: ID!) {
+    instanceChanged(id: $id) {
+      id
+    }
+  }
 `);
 
 const AddComment = graphql(`
-  mutation AddComment($input: AddCommentInput!) { addComment(input: $input) { id } }
+  mutation AddComment($input: AddCommentInput!) {
+    addComment(input: $input) {
+      id
+    }
+  }
 `);
 
 /** A request's timeline and comments. It keeps the page that shows it up to date. */
 export function Progress({ instanceId: id }: { instanceId: string }) {
   useLive(RequestChanged, { id });
   const form = useForm({ initialValues: { text: "" } });
-  const { onSubmit, isBusy, error } = useSubmit(form, ({ text }) => mutate(AddComment, { input: { id, text } }).then(form.reset));
+  const { onSubmit, isBusy, error } = useSubmit(form, ({ text }) =>
+    mutate(AddComment, { input: { id, text } }).then(form.reset),
+  );
   return (
     <Section title={t.progress}>
       <Timeline instanceId={id} />

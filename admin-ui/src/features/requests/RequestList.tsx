@@ -21,13 +21,40 @@ const Requests = graphql(`
   query Requests($filter: InstanceFilter, $after: String) {
     instances(filter: $filter, first: 25, after: $after) {
       nodes {
-        id title number status startedAt
-        process { key name }
-        initiator { username name }
-        ending { outcome }
-        tasks(status: OPEN, first: 3) { nodes { assignee { username name } candidateUsers { username name } candidateRoles } }
+        id
+        title
+        number
+        status
+        startedAt
+        process {
+          key
+          name
+        }
+        initiator {
+          username
+          name
+        }
+        ending {
+          outcome
+        }
+        tasks(status: OPEN, first: 3) {
+          nodes {
+            assignee {
+              username
+              name
+            }
+            candidateUsers {
+              username
+              name
+            }
+            candidateRoles
+          }
+        }
       }
-      pageInfo { hasNextPage endCursor }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
     }
   }
 `);
@@ -37,14 +64,23 @@ export function RequestList({ whose, empty }: { whose: "mine" | "copied"; empty:
   const status = STATUSES.find((status) => status === filters.status);
   const filter = { [whose]: true, search: filters.search || null, process: filters.process || null, status };
   const list = usePaged(Requests, { filter }, (data) => data.instances);
-  const statuses = [{ value: "", label: t.anyStatus }, ...STATUSES.map((value) => ({ value, label: statusName(value) }))];
+  const statuses = [
+    { value: "", label: t.anyStatus },
+    ...STATUSES.map((value) => ({ value, label: statusName(value) })),
+  ];
 
   return (
     <>
       <Group gap="xs">
         <SearchBox placeholder={t.search} value={filters.search} onChange={(search) => setFilters({ search })} />
         <ProcessFilter value={filters.process} onChange={(process) => setFilters({ process })} />
-        <NativeSelect aria-label={words.status} data={statuses} value={filters.status} onChange={(event) => setFilters({ status: event.target.value })} {...FILTER_WIDTH} />
+        <NativeSelect
+          aria-label={words.status}
+          data={statuses}
+          value={filters.status}
+          onChange={(event) => setFilters({ status: event.target.value })}
+          {...FILTER_WIDTH}
+        />
       </Group>
       <PagedList list={list} empty={Object.values(filters).some(Boolean) ? <NoMatch list={list} /> : empty}>
         {(requests) => (
@@ -57,7 +93,12 @@ export function RequestList({ whose, empty }: { whose: "mine" | "copied"; empty:
                   to={`/requests/${request.id}`}
                   leading={whose === "copied" && <Initials user={request.initiator} size={34} />}
                   title={requestTitle(request)}
-                  detail={joined(whose === "copied" && nameOf(request.initiator), request.title && processName(request.process), request.number, holders && t.waitingFor(holders))}
+                  detail={joined(
+                    whose === "copied" && nameOf(request.initiator),
+                    request.title && processName(request.process),
+                    request.number,
+                    holders && t.waitingFor(holders),
+                  )}
                   tags={<Standing status={request.status} outcome={request.ending?.outcome} />}
                   time={<Time at={request.startedAt} />}
                 />

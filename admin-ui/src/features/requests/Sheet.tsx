@@ -45,8 +45,22 @@ export function Byline({ request }: { request: Request }) {
   );
 }
 
-export function Missing({ title, why, hint, back }: { title: string; why: string; hint: string; back: { to: string; label: string } }) {
-  const action = <Button component={Link} to={back.to} variant="default">{back.label}</Button>;
+export function Missing({
+  title,
+  why,
+  hint,
+  back,
+}: {
+  title: string;
+  why: string;
+  hint: string;
+  back: { to: string; label: string };
+}) {
+  const action = (
+    <Button component={Link} to={back.to} variant="default">
+      {back.label}
+    </Button>
+  );
   return (
     <Page title={title}>
       <Section>

@@ -20,10 +20,32 @@ const Ahead = graphql(`
   query RequestAhead($id: ID!) {
     instance(id: $id) {
       status
-      ending { at outcome }
-      waits(first: 50) { nodes { kind name } }
+      ending {
+        at
+        outcome
+      }
+      waits(first: 50) {
+        nodes {
+          kind
+          name
+        }
+      }
       tasks(status: OPEN, first: 100) {
-        nodes { id name elementId dueAt assignee { username name } candidateUsers { username name } candidateRoles }
+        nodes {
+          id
+          name
+          elementId
+          dueAt
+          assignee {
+            username
+            name
+          }
+          candidateUsers {
+            username
+            name
+          }
+          candidateRoles
+        }
       }
     }
   }
@@ -46,10 +68,21 @@ export function Timeline({ instanceId }: { instanceId: string }) {
 function Past({ id, after }: { id: string; after?: string | null }) {
   const { data, error, refresh } = useData(History, { id, after });
   const [showsMore, setShowsMore] = useState(false);
-  if (!data?.instance) return error && <li><ErrorAlert error={error} onRetry={refresh} /></li>;
+  if (!data?.instance)
+    return (
+      error && (
+        <li>
+          <ErrorAlert error={error} onRetry={refresh} />
+        </li>
+      )
+    );
   const { rootId, history } = data.instance;
   const names = new Map(history.nodes.map((entry) => [entry.elementId, entry.elementName]));
-  const more = <Anchor component="button" size="sm" onClick={() => setShowsMore(true)}>{t.showMore}</Anchor>;
+  const more = (
+    <Anchor component="button" size="sm" onClick={() => setShowsMore(true)}>
+      {t.showMore}
+    </Anchor>
+  );
   return (
     <>
       {history.nodes.map((entry, at) => {
@@ -59,35 +92,87 @@ function Past({ id, after }: { id: string; after?: string | null }) {
         return (
           <Step
             key={at}
-            marker={person ? <Initials user={person} size={MARKER_SIZE} /> : <Marker tone="neutral"><IconSettingsAutomation size={15} /></Marker>}
+            marker={
+              person ? (
+                <Initials user={person} size={MARKER_SIZE} />
+              ) : (
+                <Marker tone="neutral">
+                  <IconSettingsAutomation size={15} />
+                </Marker>
+              )
+            }
             title={`${nameOf(person)} ${entry.onBehalfOf ? t.onBehalfOf(nameOf(entry.onBehalfOf)) : ""}`}
             tag={told.tone ? <Tag tone={told.tone}>{told.text}</Tag> : told.text}
-            detail={joined(entry.elementName, formatDateTime(entry.at), (entry.round ?? 1) > 1 && t.round(entry.round!))}
+            detail={joined(
+              entry.elementName,
+              formatDateTime(entry.at),
+              (entry.round ?? 1) > 1 && t.round(entry.round!),
+            )}
             quote={wordsOf(entry)}
           />
         );
       })}
       {history.pageInfo.hasNextPage &&
-        (showsMore ? <Past id={id} after={history.pageInfo.endCursor} /> : <Step marker={<Marker tone="neutral">…</Marker>} title={more} />)}
+        (showsMore ? (
+          <Past id={id} after={history.pageInfo.endCursor} />
+        ) : (
+          <Step marker={<Marker tone="neutral">…</Marker>} title={more} />
+        ))}
     </>
   );
 }
 
-function Next({ request: { status, ending, tasks, waits } }: { request: NonNullable<ResultOf<typeof Ahead>["instance"]> }) {
+function Next({
+  request: { status, ending, tasks, waits },
+}: {
+  request: NonNullable<ResultOf<typeof Ahead>["instance"]>;
+}) {
   if (ending) {
     const tone = ending.outcome ? describeOutcome(ending.outcome).tone : "neutral";
-    const marker = <Marker tone={tone}><IconFlag size={15} /></Marker>;
-    return <Step marker={marker} title={t.ended} tag={<Standing status={status} outcome={ending.outcome} />} detail={formatDateTime(ending.at)} />;
+    const marker = (
+      <Marker tone={tone}>
+        <IconFlag size={15} />
+      </Marker>
+    );
+    return (
+      <Step
+        marker={marker}
+        title={t.ended}
+        tag={<Standing status={status} outcome={ending.outcome} />}
+        detail={formatDateTime(ending.at)}
+      />
+    );
   }
-  const clock = <Marker tone="info"><IconClock size={15} /></Marker>;
+  const clock = (
+    <Marker tone="info">
+      <IconClock size={15} />
+    </Marker>
+  );
   const isStalled = waits.nodes.some(({ kind }) => kind === "INCIDENT");
   return (
     <>
       {tasks.nodes.map((task) => (
-        <Step key={task.id} marker={clock} title={stepName(task)} tag={<Due at={task.dueAt} />} detail={t.waitingFor(holdersOf(task) || t.administrators)} />
+        <Step
+          key={task.id}
+          marker={clock}
+          title={stepName(task)}
+          tag={<Due at={task.dueAt} />}
+          detail={t.waitingFor(holdersOf(task) || t.administrators)}
+        />
       ))}
-      {isStalled && <Step marker={<Marker tone="bad"><IconAlertTriangle size={15} /></Marker>} title={t.stalled} />}
-      {!isStalled && tasks.nodes.length === 0 && <Step marker={clock} title={t.automatic} detail={joined(...waits.nodes.map(({ name }) => name))} />}
+      {isStalled && (
+        <Step
+          marker={
+            <Marker tone="bad">
+              <IconAlertTriangle size={15} />
+            </Marker>
+          }
+          title={t.stalled}
+        />
+      )}
+      {!isStalled && tasks.nodes.length === 0 && (
+        <Step marker={clock} title={t.automatic} detail={joined(...waits.nodes.map(({ name }) => name))} />
+      )}
     </>
   );
 }

@@ -12,12 +12,31 @@ export const History = graphql(`
       rootId
       history(first: 1000, after: $after) {
         nodes {
-          kind at round instanceId elementId elementName detail value
-          actor { username name }
-          onBehalfOf { username name }
-          user { username name }
+          kind
+          at
+          round
+          instanceId
+          elementId
+          elementName
+          detail
+          value
+          actor {
+            username
+            name
+          }
+          onBehalfOf {
+            username
+            name
+          }
+          user {
+            username
+            name
+          }
         }
-        pageInfo { hasNextPage endCursor }
+        pageInfo {
+          hasNextPage
+          endCursor
+        }
       }
     }
   }
@@ -52,7 +71,11 @@ const t = messages({
 });
 
 /** A decision has a tone, and stands out. Undefined for the engine's own steps, which the timeline leaves out. */
-export function tell(entry: Entry, rootId: string, names: Map<string | null, string | null>): { text: string; tone?: Tone } | undefined {
+export function tell(
+  entry: Entry,
+  rootId: string,
+  names: Map<string | null, string | null>,
+): { text: string; tone?: Tone } | undefined {
   const who = nameOf(entry.user);
   const outcome = entry.detail ? describeOutcome(entry.detail) : undefined;
   const result = outcome?.result ?? t.done;

@@ -8,7 +8,14 @@ export default feature({
     { path: "/requests/:id", allowed: member, load: () => import("./RequestPage") },
   ],
   links: [
-    { section: "work", order: 30, to: "/requests", icon: IconSend, label: ["My requests", "我的申请"], allowed: member },
+    {
+      section: "work",
+      order: 30,
+      to: "/requests",
+      icon: IconSend,
+      label: ["My requests", "我的申请"],
+      allowed: member,
+    },
     { section: "work", order: 50, to: "/copied", icon: IconEye, label: ["Copied to me", "抄送我的"], allowed: member },
   ],
 });

@@ -18,7 +18,9 @@ export const roleName = (role: string) => translate([`anyone in ${role}`, `“${
 
 export function shortened(names: string[]) {
   const others = names.length - MAX_NAMES_LISTED;
-  return others > 1 ? [...names.slice(0, MAX_NAMES_LISTED), translate([`${others} others`, `其他 ${others} 人`])] : names;
+  return others > 1
+    ? [...names.slice(0, MAX_NAMES_LISTED), translate([`${others} others`, `其他 ${others} 人`])]
+    : names;
 }
 
 export function holdersOf(task: { assignee: Named | null; candidateUsers: Named[]; candidateRoles: string[] }) {

@@ -14,7 +14,9 @@ const USUAL: [spelling: RegExp, tone: Tone, command: Translated, result: Transla
 export function describeOutcome(outcome: string): { tone: Tone; command: string; result: string } {
   const usual = USUAL.find(([spelling]) => spelling.test(outcome));
   if (usual) return { tone: usual[1], command: translate(usual[2]), result: translate(usual[3]) };
-  const words = sentence(outcome.replace(/[_-]+/g, " ").replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (letter) => ` ${letter.toLowerCase()}`));
+  const words = sentence(
+    outcome.replace(/[_-]+/g, " ").replace(/(?<=[a-z])[A-Z](?=[a-z])/g, (letter) => ` ${letter.toLowerCase()}`),
+  );
   return { tone: "neutral", command: words, result: words };
 }
 

@@ -15,19 +15,47 @@ export interface Withdrawal {
 }
 
 const TakeBack = graphql(`
-  mutation TakeBack($input: TakeBackTaskInput!) { takeBackTask(input: $input) { id } }
+  mutation TakeBack($input: TakeBackTaskInput!) {
+    takeBackTask(input: $input) {
+      id
+    }
+  }
 `);
 const Recall = graphql(`
-  mutation Recall($input: RecallInstanceInput!) { recallInstance(input: $input) { id } }
+  mutation Recall($input: RecallInstanceInput!) {
+    recallInstance(input: $input) {
+      id
+    }
+  }
 `);
 const Cancel = graphql(`
-  mutation CancelRequest($input: CancelInstanceInput!) { cancelInstance(input: $input) { id } }
+  mutation CancelRequest($input: CancelInstanceInput!) {
+    cancelInstance(input: $input) {
+      id
+    }
+  }
 `);
 
 export const withdrawals = {
-  takeBack: (id: string): Withdrawal => ({ title: t.takeBack, hint: t.takeBackHint, success: t.takenBack, run: (comment) => mutate(TakeBack, { input: { id, comment } }) }),
-  recall: (id: string): Withdrawal => ({ title: t.recall, hint: t.recallHint, success: t.recalled, run: (comment) => mutate(Recall, { input: { id, comment } }) }),
-  cancel: (id: string): Withdrawal => ({ title: t.cancel, hint: t.cancelHint, success: t.cancelled, danger: true, run: (reason) => mutate(Cancel, { input: { id, reason } }) }),
+  takeBack: (id: string): Withdrawal => ({
+    title: t.takeBack,
+    hint: t.takeBackHint,
+    success: t.takenBack,
+    run: (comment) => mutate(TakeBack, { input: { id, comment } }),
+  }),
+  recall: (id: string): Withdrawal => ({
+    title: t.recall,
+    hint: t.recallHint,
+    success: t.recalled,
+    run: (comment) => mutate(Recall, { input: { id, comment } }),
+  }),
+  cancel: (id: string): Withdrawal => ({
+    title: t.cancel,
+    hint: t.cancelHint,
+    success: t.cancelled,
+    danger: true,
+    run: (reason) => mutate(Cancel, { input: { id, reason } }),
+  }),
 };
 
 export function WithdrawalDialog({ withdrawal, onClose }: { withdrawal: Withdrawal; onClose: () => void }) {

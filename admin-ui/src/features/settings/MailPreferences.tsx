@@ -12,10 +12,20 @@ const KINDS = ["NEW_TASK", "REMINDER", "NUDGE", "ESCALATION", "RETURN", "COPY", 
 const LANGUAGES = { EN: LANGUAGE_NAMES.en, ZH: LANGUAGE_NAMES.zh };
 
 const PreferencesQuery = graphql(`
-  query Preferences { preferences { language defaultLanguage mutedMail } }
+  query Preferences {
+    preferences {
+      language
+      defaultLanguage
+      mutedMail
+    }
+  }
 `);
 const Update = graphql(`
-  mutation UpdatePreferences($input: UpdatePreferencesInput!) { updatePreferences(input: $input) { language } }
+  mutation UpdatePreferences($input: UpdatePreferencesInput!) {
+    updatePreferences(input: $input) {
+      language
+    }
+  }
 `);
 
 type Preferences = ResultOf<typeof PreferencesQuery>["preferences"];
@@ -49,7 +59,9 @@ function Choices({ stored }: { stored: Preferences }) {
             key={kind}
             label={t[kind]}
             checked={!mutedMail.includes(kind)}
-            onChange={({ target }) => change({ mutedMail: target.checked ? mutedMail.filter((other) => other !== kind) : [...mutedMail, kind] })}
+            onChange={({ target }) =>
+              change({ mutedMail: target.checked ? mutedMail.filter((other) => other !== kind) : [...mutedMail, kind] })
+            }
           />
         ))}
       </SimpleGrid>
@@ -57,7 +69,10 @@ function Choices({ stored }: { stored: Preferences }) {
         label={t.mailLanguage}
         mt="md"
         maw={300}
-        data={[{ value: "", label: t.tenantDefault(LANGUAGES[stored.defaultLanguage]) }, ...Object.entries(LANGUAGES).map(([value, label]) => ({ value, label }))]}
+        data={[
+          { value: "", label: t.tenantDefault(LANGUAGES[stored.defaultLanguage]) },
+          ...Object.entries(LANGUAGES).map(([value, label]) => ({ value, label })),
+        ]}
         value={language ?? ""}
         onChange={({ target }) => change({ language: (target.value || null) as Preferences["language"] })}
       />

@@ -9,10 +9,14 @@ import { Section } from "@/ui/Section";
 import { t } from "./messages";
 
 const ChangePassword = graphql(`
-  mutation ChangePassword($input: ChangePasswordInput!) { changePassword(input: $input) }
+  mutation ChangePassword($input: ChangePasswordInput!) {
+    changePassword(input: $input)
+  }
 `);
 const SignOutEverywhere = graphql(`
-  mutation SignOutEverywhere { signOut(everywhere: true) }
+  mutation SignOutEverywhere {
+    signOut(everywhere: true)
+  }
 `);
 
 export function Security() {
@@ -22,20 +26,32 @@ export function Security() {
   return (
     <Section title={t.security} description={t.securityHint}>
       <Group gap="xs">
-        <Button variant="default" onClick={() => setDialog("password")}>{t.changePassword}</Button>
-        <Button variant="default" onClick={() => setDialog("signOut")}>{t.signOutEverywhere}</Button>
+        <Button variant="default" onClick={() => setDialog("password")}>
+          {t.changePassword}
+        </Button>
+        <Button variant="default" onClick={() => setDialog("signOut")}>
+          {t.signOutEverywhere}
+        </Button>
       </Group>
       {dialog === "password" && (
         <FormDialog
           title={t.changePassword}
           initial={{ currentPassword: "", newPassword: "", repeated: "" }}
           validate={{ repeated: (repeated, { newPassword }) => (repeated === newPassword ? null : t.differs) }}
-          onSubmit={({ currentPassword, newPassword }) => mutate(ChangePassword, { input: { currentPassword, newPassword } }).then(() => notify(t.passwordChanged))}
+          onSubmit={({ currentPassword, newPassword }) =>
+            mutate(ChangePassword, { input: { currentPassword, newPassword } }).then(() => notify(t.passwordChanged))
+          }
           onClose={onClose}
         >
           {(form) => (
             <>
-              <TextInput label={t.currentPassword} {...secret} autoComplete="current-password" data-autofocus {...form.getInputProps("currentPassword")} />
+              <TextInput
+                label={t.currentPassword}
+                {...secret}
+                autoComplete="current-password"
+                data-autofocus
+                {...form.getInputProps("currentPassword")}
+              />
               <TextInput label={t.newPassword} {...secret} {...form.getInputProps("newPassword")} />
               <TextInput label={t.repeatPassword} {...secret} {...form.getInputProps("repeated")} />
             </>
@@ -43,7 +59,12 @@ export function Security() {
         </FormDialog>
       )}
       {dialog === "signOut" && (
-        <ConfirmDialog title={t.signOutEverywhere} confirmLabel={t.signOutEverywhere} onConfirm={() => mutate(SignOutEverywhere, {}, { quiet: true }).then(() => setCredentials(null))} onClose={onClose}>
+        <ConfirmDialog
+          title={t.signOutEverywhere}
+          confirmLabel={t.signOutEverywhere}
+          onConfirm={() => mutate(SignOutEverywhere, {}, { quiet: true }).then(() => setCredentials(null))}
+          onClose={onClose}
+        >
           {t.signOutHint}
         </ConfirmDialog>
       )}

@@ -22,10 +22,22 @@ export default function SettingsPage() {
         <Section title={t.display} description={t.displayHint}>
           <Group gap="12px 32px">
             <Input.Wrapper label={t.language} labelElement="div">
-              <SegmentedControl display="flex" aria-label={t.language} data={languages} value={language} onChange={switchLanguage} />
+              <SegmentedControl
+                display="flex"
+                aria-label={t.language}
+                data={languages}
+                value={language}
+                onChange={switchLanguage}
+              />
             </Input.Wrapper>
             <Input.Wrapper label={t.theme} labelElement="div">
-              <SegmentedControl display="flex" aria-label={t.theme} data={themes} value={colorScheme} onChange={setColorScheme} />
+              <SegmentedControl
+                display="flex"
+                aria-label={t.theme}
+                data={themes}
+                value={colorScheme}
+                onChange={setColorScheme}
+              />
             </Input.Wrapper>
           </Group>
         </Section>

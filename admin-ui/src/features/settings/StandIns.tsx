@@ -15,14 +15,37 @@ import { t } from "./messages";
 // The server keeps at most 50 periods for one person.
 const MyStandIns = graphql(`
   query MyStandIns {
-    standIns(first: 100) { nodes { id startsAt endsAt owner { id username name } deputy { username name } } }
+    standIns(first: 100) {
+      nodes {
+        id
+        startsAt
+        endsAt
+        owner {
+          id
+          username
+          name
+        }
+        deputy {
+          username
+          name
+        }
+      }
+    }
   }
 `);
 const Name = graphql(`
-  mutation NameMyStandIn($input: NameStandInInput!) { nameStandIn(input: $input) { id } }
+  mutation NameMyStandIn($input: NameStandInInput!) {
+    nameStandIn(input: $input) {
+      id
+    }
+  }
 `);
 const End = graphql(`
-  mutation EndMyStandIn($id: ID!) { endStandIn(id: $id) { id } }
+  mutation EndMyStandIn($id: ID!) {
+    endStandIn(id: $id) {
+      id
+    }
+  }
 `);
 
 export function StandIns() {
@@ -40,17 +63,25 @@ export function StandIns() {
                 <Group key={id} gap="sm" wrap="nowrap">
                   <Initials user={isMine ? deputy : owner} size={34} />
                   <Stack gap={0} flex={1}>
-                    <Text size="sm" fw={550}>{isMine ? t.standsInForYou(nameOf(deputy)) : t.youStandIn(nameOf(owner))}</Text>
-                    <Text size="xs" c="dimmed">{formatDate(startsAt)} – {formatDate(Date.parse(endsAt) - 1)}</Text>
+                    <Text size="sm" fw={550}>
+                      {isMine ? t.standsInForYou(nameOf(deputy)) : t.youStandIn(nameOf(owner))}
+                    </Text>
+                    <Text size="xs" c="dimmed">
+                      {formatDate(startsAt)} – {formatDate(Date.parse(endsAt) - 1)}
+                    </Text>
                   </Stack>
                   {Date.parse(startsAt) <= Date.now() && <Tag tone="good">{t.now}</Tag>}
-                  <Button variant="default" size="xs" onClick={() => attempt(() => mutate(End, { id }), t.ended)}>{t.end}</Button>
+                  <Button variant="default" size="xs" onClick={() => attempt(() => mutate(End, { id }), t.ended)}>
+                    {t.end}
+                  </Button>
                 </Group>
               );
             })
           }
         </Loaded>
-        <Button variant="default" mr="auto" onClick={() => setNaming(true)}>{t.nameStandIn}</Button>
+        <Button variant="default" mr="auto" onClick={() => setNaming(true)}>
+          {t.nameStandIn}
+        </Button>
       </Stack>
       {isNaming && <NamingDialog onClose={() => setNaming(false)} />}
     </Section>
@@ -67,7 +98,9 @@ function NamingDialog({ onClose }: { onClose: () => void }) {
       title={t.nameStandIn}
       initial={{ deputy: "", startsAt: today, endsAt: "" }}
       validate={{ deputy: (deputy) => (deputy ? null : t.required) }}
-      onSubmit={({ deputy, startsAt, endsAt }) => mutate(Name, { input: { deputy, startsAt: hourOf(startsAt, 0), endsAt: hourOf(endsAt, 24) } })}
+      onSubmit={({ deputy, startsAt, endsAt }) =>
+        mutate(Name, { input: { deputy, startsAt: hourOf(startsAt, 0), endsAt: hourOf(endsAt, 24) } })
+      }
       onClose={onClose}
     >
       {(form) => (
@@ -75,7 +108,13 @@ function NamingDialog({ onClose }: { onClose: () => void }) {
           <UserPicker label={t.colleague} by="username" required {...form.getInputProps("deputy")} />
           <Group grow align="flex-start">
             <TextInput type="date" label={t.firstDay} required min={today} {...form.getInputProps("startsAt")} />
-            <TextInput type="date" label={t.lastDay} required min={form.values.startsAt} {...form.getInputProps("endsAt")} />
+            <TextInput
+              type="date"
+              label={t.lastDay}
+              required
+              min={form.values.startsAt}
+              {...form.getInputProps("endsAt")}
+            />
           </Group>
         </>
       )}

@@ -10,7 +10,10 @@ export const t = messages({
   light: ["Light", "浅色"],
   dark: ["Dark", "深色"],
   standIns: ["Stand-ins", "代理人"],
-  standInsHint: ["While you are away, a colleague has your tasks in their inbox too.", "你不在时，同事可在其待办中处理你的任务。"],
+  standInsHint: [
+    "While you are away, a colleague has your tasks in their inbox too.",
+    "你不在时，同事可在其待办中处理你的任务。",
+  ],
   nameStandIn: ["Name a stand-in", "设置代理人"],
   standsInForYou: [(who: string) => `${who} stands in for you`, (who: string) => `${who} 代理你`],
   youStandIn: [(who: string) => `You stand in for ${who}`, (who: string) => `你代理 ${who}`],

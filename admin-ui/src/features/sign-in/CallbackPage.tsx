@@ -11,7 +11,13 @@ import { enter, PENDING_SIGN_IN_KEY, type PendingSignIn } from "./entering";
 import { t } from "./messages";
 
 const FinishOidc = graphql(`
-  mutation FinishOidc($input: FinishOidcSignInInput!) { finishOidcSignIn(input: $input) { accessToken expiresAt refreshToken } }
+  mutation FinishOidc($input: FinishOidcSignInInput!) {
+    finishOidcSignIn(input: $input) {
+      accessToken
+      expiresAt
+      refreshToken
+    }
+  }
 `);
 
 async function finish() {

@@ -11,7 +11,9 @@ import { EXACT_INPUT, useLikelyTenant } from "./entering";
 import { t } from "./messages";
 
 const RequestReset = graphql(`
-  mutation RequestPasswordReset($input: RequestPasswordResetInput!) { requestPasswordReset(input: $input) }
+  mutation RequestPasswordReset($input: RequestPasswordResetInput!) {
+    requestPasswordReset(input: $input)
+  }
 `);
 
 export default function ForgottenPage() {
@@ -30,7 +32,13 @@ export default function ForgottenPage() {
           <Stack>
             <Text c="dimmed">{t.forgotHint}</Text>
             <TextInput label={t.tenant} required {...EXACT_INPUT} {...form.getInputProps("tenant")} />
-            <TextInput label={t.usernameOrEmail} required autoFocus {...EXACT_INPUT} {...form.getInputProps("username")} />
+            <TextInput
+              label={t.usernameOrEmail}
+              required
+              autoFocus
+              {...EXACT_INPUT}
+              {...form.getInputProps("username")}
+            />
             <ErrorAlert error={error} />
             <Button type="submit" size="md" mt={4} loading={isBusy}>
               {t.sendLink}

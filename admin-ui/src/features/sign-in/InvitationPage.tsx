@@ -9,16 +9,29 @@ import { t } from "./messages";
 import { NewPassword } from "./NewPassword";
 
 const Invitation = graphql(`
-  query Invitation($token: String!) { invitation(token: $token) { tenant tenantName username } }
+  query Invitation($token: String!) {
+    invitation(token: $token) {
+      tenant
+      tenantName
+      username
+    }
+  }
 `);
 const Accept = graphql(`
-  mutation AcceptInvitation($input: AcceptInvitationInput!) { acceptInvitation(input: $input) { accessToken expiresAt refreshToken } }
+  mutation AcceptInvitation($input: AcceptInvitationInput!) {
+    acceptInvitation(input: $input) {
+      accessToken
+      expiresAt
+      refreshToken
+    }
+  }
 `);
 
 export default function InvitationPage() {
   const token = useLocation().hash.slice(1);
   const result = useData(Invitation, { token });
-  const save = async (password: string) => (await mutate(Accept, { input: { token, password } }, { quiet: true })).acceptInvitation;
+  const save = async (password: string) =>
+    (await mutate(Accept, { input: { token, password } }, { quiet: true })).acceptInvitation;
   return (
     <Doorway title={t.welcome}>
       <Loaded result={result}>

@@ -29,7 +29,9 @@ export function NewPassword({ tenant, username, save }: Props) {
     <form onSubmit={onSubmit}>
       <Stack>
         {tenant && <TextInput label={t.tenant} value={tenant} readOnly variant="filled" size="md" />}
-        {username && <TextInput label={t.username} value={username} readOnly variant="filled" size="md" autoComplete="username" />}
+        {username && (
+          <TextInput label={t.username} value={username} readOnly variant="filled" size="md" autoComplete="username" />
+        )}
         <TextInput label={t.newPassword} autoFocus {...secret} {...form.getInputProps("password")} />
         <TextInput label={t.repeatPassword} {...secret} {...form.getInputProps("repeated")} />
         <ErrorAlert error={error} />

@@ -7,12 +7,19 @@ import { t } from "./messages";
 import { NewPassword } from "./NewPassword";
 
 const Reset = graphql(`
-  mutation ResetPassword($input: ResetPasswordInput!) { resetPassword(input: $input) { accessToken expiresAt refreshToken } }
+  mutation ResetPassword($input: ResetPasswordInput!) {
+    resetPassword(input: $input) {
+      accessToken
+      expiresAt
+      refreshToken
+    }
+  }
 `);
 
 export default function ResetPage() {
   const token = useLocation().hash.slice(1);
-  const save = async (password: string) => (await mutate(Reset, { input: { token, password } }, { quiet: true })).resetPassword;
+  const save = async (password: string) =>
+    (await mutate(Reset, { input: { token, password } }, { quiet: true })).resetPassword;
   return (
     <Doorway title={t.choosePassword}>
       <NewPassword tenant={useLikelyTenant()} save={save} />

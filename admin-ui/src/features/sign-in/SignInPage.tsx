@@ -13,13 +13,29 @@ import { t } from "./messages";
 const TYPING_PAUSE_MS = 400;
 
 const SignIn = graphql(`
-  mutation SignIn($input: SignInInput!) { signIn(input: $input) { accessToken expiresAt refreshToken } }
+  mutation SignIn($input: SignInInput!) {
+    signIn(input: $input) {
+      accessToken
+      expiresAt
+      refreshToken
+    }
+  }
 `);
 const Options = graphql(`
-  query SignInOptions($tenant: String!) { signInOptions(tenant: $tenant) { oidc oidcName } }
+  query SignInOptions($tenant: String!) {
+    signInOptions(tenant: $tenant) {
+      oidc
+      oidcName
+    }
+  }
 `);
 const BeginOidc = graphql(`
-  mutation BeginOidc($tenant: String!) { beginOidcSignIn(input: { tenant: $tenant }) { url binding } }
+  mutation BeginOidc($tenant: String!) {
+    beginOidcSignIn(input: { tenant: $tenant }) {
+      url
+      binding
+    }
+  }
 `);
 
 export default function SignInPage() {
@@ -35,9 +51,29 @@ export default function SignInPage() {
     <Doorway title={t.signIn}>
       <form onSubmit={onSubmit}>
         <Stack>
-          <TextInput label={t.tenant} description={t.tenantHint} autoFocus={!likely} {...EXACT_INPUT} {...form.getInputProps("tenant")} />
-          <TextInput label={t.username} required autoComplete="username" autoFocus={!!likely} {...EXACT_INPUT} {...form.getInputProps("username")} />
-          <TextInput label={t.password} required type="password" autoComplete="current-password" {...EXACT_INPUT} {...form.getInputProps("password")} />
+          <TextInput
+            label={t.tenant}
+            description={t.tenantHint}
+            autoFocus={!likely}
+            {...EXACT_INPUT}
+            {...form.getInputProps("tenant")}
+          />
+          <TextInput
+            label={t.username}
+            required
+            autoComplete="username"
+            autoFocus={!!likely}
+            {...EXACT_INPUT}
+            {...form.getInputProps("username")}
+          />
+          <TextInput
+            label={t.password}
+            required
+            type="password"
+            autoComplete="current-password"
+            {...EXACT_INPUT}
+            {...form.getInputProps("password")}
+          />
           <ErrorAlert error={error instanceof ApiError && error.code === "UNAUTHENTICATED" ? t.wrong : error} />
           <Button type="submit" size="md" mt={4} loading={isBusy}>
             {t.signIn}

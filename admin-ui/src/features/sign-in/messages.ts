@@ -16,7 +16,10 @@ export const t = messages({
   singleSignOn: ["single sign-on", "单点登录"],
   or: ["or", "或"],
   signingIn: ["Signing in", "正在登录"],
-  notBegunHere: ["This sign-in was not begun in this tab. Please try again.", "此次登录不是从当前标签页发起的，请重试。"],
+  notBegunHere: [
+    "This sign-in was not begun in this tab. Please try again.",
+    "此次登录不是从当前标签页发起的，请重试。",
+  ],
   backToSignIn: ["Back to sign-in", "返回登录"],
   forgot: ["Forgot your password?", "忘记密码？"],
   forgotHint: ["We will email you a link with which to choose a new one.", "我们会通过邮件发送链接，供你设置新密码。"],
@@ -29,6 +32,12 @@ export const t = messages({
   differs: ["The two passwords differ.", "两次输入的密码不一致。"],
   saveAndSignIn: ["Save and sign in", "保存并登录"],
   welcome: ["Welcome to Stepwell", "欢迎使用 Stepwell"],
-  invited: [(tenant: string) => `You have been invited to ${tenant}. Choose a password to begin.`, (tenant: string) => `你已受邀加入 ${tenant}，请先设置密码。`],
-  invitationGone: ["This invitation has been used or has expired. Ask your administrator for a new one.", "此邀请已被使用或已过期，请联系管理员重新发送。"],
+  invited: [
+    (tenant: string) => `You have been invited to ${tenant}. Choose a password to begin.`,
+    (tenant: string) => `你已受邀加入 ${tenant}，请先设置密码。`,
+  ],
+  invitationGone: [
+    "This invitation has been used or has expired. Ask your administrator for a new one.",
+    "此邀请已被使用或已过期，请联系管理员重新发送。",
+  ],
 });

@@ -21,8 +21,19 @@ import { t } from "./messages";
 const Catalogue = graphql(`
   query Catalogue($after: String) {
     processes(first: 200, after: $after) {
-      nodes { key name description startable startDraft { savedAt } }
-      pageInfo { hasNextPage endCursor }
+      nodes {
+        key
+        name
+        description
+        startable
+        startDraft {
+          savedAt
+        }
+      }
+      pageInfo {
+        hasNextPage
+        endCursor
+      }
     }
   }
 `);
@@ -32,8 +43,14 @@ export default function CataloguePage() {
   const list = usePaged(Catalogue, {}, (data) => data.processes);
   const nodes = list.nodes
     ?.filter((process) => process.startable)
-    .filter((process) => joined(processName(process), process.description).toLowerCase().includes(search.trim().toLowerCase()));
-  const empty = <Section>{search ? <Empty title={t.noMatch} /> : <Empty icon={IconForms} title={t.none} hint={t.noneHint} />}</Section>;
+    .filter((process) =>
+      joined(processName(process), process.description).toLowerCase().includes(search.trim().toLowerCase()),
+    );
+  const empty = (
+    <Section>
+      {search ? <Empty title={t.noMatch} /> : <Empty icon={IconForms} title={t.none} hint={t.noneHint} />}
+    </Section>
+  );
 
   return (
     <Page title={t.title} description={t.hint}>
@@ -48,10 +65,16 @@ export default function CataloguePage() {
                 <Initials user={{ username: processName(process) }} size={42} />
                 <div className={classes.words}>
                   <Group gap={8}>
-                    <Text fw={600} fz={15}>{processName(process)}</Text>
+                    <Text fw={600} fz={15}>
+                      {processName(process)}
+                    </Text>
                     {process.startDraft && <Tag tone="warning">{t.draft}</Tag>}
                   </Group>
-                  {process.description && <Text fz={13} c="dimmed" lineClamp={3}>{process.description}</Text>}
+                  {process.description && (
+                    <Text fz={13} c="dimmed" lineClamp={3}>
+                      {process.description}
+                    </Text>
+                  )}
                 </div>
                 <IconChevronRight size={16} />
               </Link>
@@ -69,7 +92,9 @@ function Earlier() {
   if (!requests?.length) return null;
   return (
     <>
-      <Title order={2} mt="sm">{t.copyEarlier}</Title>
+      <Title order={2} mt="sm">
+        {t.copyEarlier}
+      </Title>
       <Section p={0} style={{ overflow: "clip" }}>
         <Rows>
           {requests.map((request) => (

@@ -12,7 +12,19 @@ import { t } from "./messages";
 
 const Preview = graphql(`
   query RoutePreview($input: StartInstanceInput!) {
-    previewRoute(input: $input) { reachesTheEnd steps { elementId name roles foundNobody users { username name } } }
+    previewRoute(input: $input) {
+      reachesTheEnd
+      steps {
+        elementId
+        name
+        roles
+        foundNobody
+        users {
+          username
+          name
+        }
+      }
+    }
   }
 `);
 
@@ -24,7 +36,9 @@ export function RoutePreview({ process, variables }: { process: string; variable
   if (!route) {
     return (
       <Section title={t.route}>
-        <Text size="sm" c="dimmed">{error && error.code !== "INVALID_INPUT" ? describeError(error) : t.routeUnknown}</Text>
+        <Text size="sm" c="dimmed">
+          {error && error.code !== "INVALID_INPUT" ? describeError(error) : t.routeUnknown}
+        </Text>
       </Section>
     );
   }
@@ -35,13 +49,29 @@ export function RoutePreview({ process, variables }: { process: string; variable
         {route.steps.map((step, at) => (
           <Step
             key={at}
-            marker={step.users.length === 1 ? <Initials user={step.users[0]} size={MARKER_SIZE} /> : <Marker tone={step.foundNobody ? "warning" : "neutral"}><IconUsers size={15} /></Marker>}
+            marker={
+              step.users.length === 1 ? (
+                <Initials user={step.users[0]} size={MARKER_SIZE} />
+              ) : (
+                <Marker tone={step.foundNobody ? "warning" : "neutral"}>
+                  <IconUsers size={15} />
+                </Marker>
+              )
+            }
             title={stepName(step)}
-            detail={step.foundNobody ? t.nobody : sentence(shortened([...step.users.map(nameOf), ...step.roles.map(roleName)]).join(", "))}
+            detail={
+              step.foundNobody
+                ? t.nobody
+                : sentence(shortened([...step.users.map(nameOf), ...step.roles.map(roleName)]).join(", "))
+            }
           />
         ))}
         <Step
-          marker={<Marker tone={route.reachesTheEnd ? "good" : "neutral"}>{route.reachesTheEnd ? <IconFlag size={15} /> : <IconDots size={15} />}</Marker>}
+          marker={
+            <Marker tone={route.reachesTheEnd ? "good" : "neutral"}>
+              {route.reachesTheEnd ? <IconFlag size={15} /> : <IconDots size={15} />}
+            </Marker>
+          }
           title={route.reachesTheEnd ? t.routeEnds : t.routeOpen}
         />
       </Steps>

@@ -23,15 +23,41 @@ const PREVIEW_AFTER_MS = 500;
 
 const StartQuery = graphql(`
   query StartForm($key: String!, $copy: ID!, $copies: Boolean!) {
-    process(key: $key) { key name description startable startForm startData startDraft { variables } }
-    earlier: instance(id: $copy) @include(if: $copies) { id title variables process { key name } }
+    process(key: $key) {
+      key
+      name
+      description
+      startable
+      startForm
+      startData
+      startDraft {
+        variables
+      }
+    }
+    earlier: instance(id: $copy) @include(if: $copies) {
+      id
+      title
+      variables
+      process {
+        key
+        name
+      }
+    }
   }
 `);
 const Start = graphql(`
-  mutation Start($input: StartInstanceInput!) { startInstance(input: $input) { id } }
+  mutation Start($input: StartInstanceInput!) {
+    startInstance(input: $input) {
+      id
+    }
+  }
 `);
 const SaveDraft = graphql(`
-  mutation SaveStartDraft($input: SaveStartDraftInput!) { saveStartDraft(input: $input) { savedAt } }
+  mutation SaveStartDraft($input: SaveStartDraftInput!) {
+    saveStartDraft(input: $input) {
+      savedAt
+    }
+  }
 `);
 
 type Found = ResultOf<typeof StartQuery>;
@@ -43,7 +69,11 @@ export default function StartPage() {
   return (
     <Loaded result={result}>
       {({ process, earlier }) =>
-        process?.startable ? <Filling key={earlier?.id} process={process} earlier={earlier} /> : <Missing title={t.title} why={t.missing} hint={t.missingHint} back={back} />
+        process?.startable ? (
+          <Filling key={earlier?.id} process={process} earlier={earlier} />
+        ) : (
+          <Missing title={t.title} why={t.missing} hint={t.missingHint} back={back} />
+        )
       }
     </Loaded>
   );
@@ -68,7 +98,9 @@ function Filling({ process, earlier }: { process: NonNullable<Found["process"]>;
     setBusy(true);
     setError(undefined);
     try {
-      const { startInstance } = await filling.submit((variables) => mutate(Start, { input: { process: key, variables, idempotencyKey } }));
+      const { startInstance } = await filling.submit((variables) =>
+        mutate(Start, { input: { process: key, variables, idempotencyKey } }),
+      );
       notify(t.submitted);
       await navigate(`/requests/${startInstance.id}`, { replace: true });
     } catch (failure) {
@@ -78,20 +110,42 @@ function Filling({ process, earlier }: { process: NonNullable<Found["process"]>;
   }
 
   return (
-    <Page title={processName(process)} description={process.description} back={back} actions={!!startForm && <CopyMenu process={key} />}>
+    <Page
+      title={processName(process)}
+      description={process.description}
+      back={back}
+      actions={!!startForm && <CopyMenu process={key} />}
+    >
       <Sheet beside={<RoutePreview process={key} variables={previewed} />}>
-        {earlier && <Alert role="status" icon={<IconCopy />}>{t.copiedFrom(requestTitle(earlier))}</Alert>}
+        {earlier && (
+          <Alert role="status" icon={<IconCopy />}>
+            {t.copiedFrom(requestTitle(earlier))}
+          </Alert>
+        )}
         <Section title={t.details} actions={filling.draftNote}>
           {startForm ? (
-            <FormView key={filling.key} schema={startForm} {...filling.form} onChange={(form: LiveForm) => setPreviewed(form.variables())} />
+            <FormView
+              key={filling.key}
+              schema={startForm}
+              {...filling.form}
+              onChange={(form: LiveForm) => setPreviewed(form.variables())}
+            />
           ) : (
-            <Text size="sm" c="dimmed">{t.noForm}</Text>
+            <Text size="sm" c="dimmed">
+              {t.noForm}
+            </Text>
           )}
         </Section>
         <ActionBar>
           <ErrorAlert error={error} />
           <Group>
-            <Button flex={{ base: 1, sm: "none" }} miw={140} leftSection={<IconSend size={16} />} loading={isBusy} onClick={submit}>
+            <Button
+              flex={{ base: 1, sm: "none" }}
+              miw={140}
+              leftSection={<IconSend size={16} />}
+              loading={isBusy}
+              onClick={submit}
+            >
               {t.submit}
             </Button>
           </Group>
@@ -107,13 +161,17 @@ function CopyMenu({ process }: { process: string }) {
   return (
     <Menu position="bottom-end" width={320}>
       <Menu.Target>
-        <Button variant="default" leftSection={<IconCopy size={16} />}>{t.copyEarlier}</Button>
+        <Button variant="default" leftSection={<IconCopy size={16} />}>
+          {t.copyEarlier}
+        </Button>
       </Menu.Target>
       <Menu.Dropdown>
         {requests.map((request) => (
           <Menu.Item key={request.id} component={Link} to={startAddress(process, request.id)} replace>
             {requestTitle(request)}
-            <Text size="xs" c="dimmed">{joined(request.number, formatDate(request.startedAt))}</Text>
+            <Text size="xs" c="dimmed">
+              {joined(request.number, formatDate(request.startedAt))}
+            </Text>
           </Menu.Item>
         ))}
       </Menu.Dropdown>

@@ -4,7 +4,10 @@ export const t = messages({
   title: ["New request", "发起申请"],
   hint: ["What would you like to ask for?", "你想申请什么？"],
   none: ["There is nothing to request yet", "暂无可发起的申请"],
-  noneHint: ["Processes that you may start appear here once an administrator has published them.", "管理员发布流程后，你可发起的申请会显示在这里。"],
+  noneHint: [
+    "Processes that you may start appear here once an administrator has published them.",
+    "管理员发布流程后，你可发起的申请会显示在这里。",
+  ],
   noMatch: ["Nothing matches", "没有匹配的结果"],
   draft: ["Draft", "草稿"],
   copyEarlier: ["Copy an earlier request", "复制之前的申请"],

@@ -17,11 +17,19 @@ import { OtherActions } from "./OtherActions";
 import type { Task } from "./task";
 
 const CompleteTask = graphql(`
-  mutation CompleteTask($input: CompleteTaskInput!) { completeTask(input: $input) { id } }
+  mutation CompleteTask($input: CompleteTaskInput!) {
+    completeTask(input: $input) {
+      id
+    }
+  }
 `);
 
 const SaveDraft = graphql(`
-  mutation SaveTaskDraft($input: SaveTaskDraftInput!) { saveTaskDraft(input: $input) { savedAt } }
+  mutation SaveTaskDraft($input: SaveTaskDraftInput!) {
+    saveTaskDraft(input: $input) {
+      savedAt
+    }
+  }
 `);
 
 export function Decision({ task, details }: { task: Task; details: ReactNode }) {
@@ -50,7 +58,11 @@ export function Decision({ task, details }: { task: Task; details: ReactNode }) 
     try {
       const input = { id, outcome, comment: comment.trim() || null, overrideReason: isOverriding ? reason : null };
       await filling.submit((variables) => mutate(CompleteTask, { input: { ...input, variables } }));
-      leave(forOpinion ? t.opinionSent : `${outcome ? describeOutcome(outcome).result : t.done}: ${requestTitle(task.instance)}`);
+      leave(
+        forOpinion
+          ? t.opinionSent
+          : `${outcome ? describeOutcome(outcome).result : t.done}: ${requestTitle(task.instance)}`,
+      );
     } catch (failure) {
       setError(failure);
     }
@@ -67,11 +79,31 @@ export function Decision({ task, details }: { task: Task; details: ReactNode }) 
   return (
     <>
       <Section title={stepName(task)} actions={filling.draftNote}>
-        {isEditable ? <FormView key={filling.key} schema={task.form} source={{ task: id }} {...filling.form} /> : details}
+        {isEditable ? (
+          <FormView key={filling.key} schema={task.form} source={{ task: id }} {...filling.form} />
+        ) : (
+          details
+        )}
         <Stack gap="sm" mt="md" className="screen-only">
           <Divider />
-          <Textarea label={forOpinion ? t.opinion : t.yourComment} placeholder={t.commentHint} autosize minRows={2} value={comment} onChange={(event) => setComment(event.target.value)} />
-          {isOverriding && <Textarea label={t.overrideReason} description={t.overrideHint} required autosize value={reason} onChange={(event) => setReason(event.target.value)} />}
+          <Textarea
+            label={forOpinion ? t.opinion : t.yourComment}
+            placeholder={t.commentHint}
+            autosize
+            minRows={2}
+            value={comment}
+            onChange={(event) => setComment(event.target.value)}
+          />
+          {isOverriding && (
+            <Textarea
+              label={t.overrideReason}
+              description={t.overrideHint}
+              required
+              autosize
+              value={reason}
+              onChange={(event) => setReason(event.target.value)}
+            />
+          )}
         </Stack>
       </Section>
       <ActionBar>
@@ -81,7 +113,14 @@ export function Decision({ task, details }: { task: Task; details: ReactNode }) 
             <Button
               key={outcome}
               variant={outcomes.length === 1 || outcome === task.approvingOutcome ? "filled" : "default"}
-              c={outcome && outcomes.length > 1 && outcome !== task.approvingOutcome && describeOutcome(outcome).tone === "bad" ? "var(--bad)" : undefined}
+              c={
+                outcome &&
+                outcomes.length > 1 &&
+                outcome !== task.approvingOutcome &&
+                describeOutcome(outcome).tone === "bad"
+                  ? "var(--bad)"
+                  : undefined
+              }
               flex={{ base: "1 0 auto", sm: "none" }}
               miw={{ sm: 112 }}
               loading={pending?.outcome === outcome}

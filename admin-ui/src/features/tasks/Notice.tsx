@@ -29,7 +29,10 @@ function explain(task: Task, viewerId: string, history: Entry[]): [string, Entry
   if (task.instance.status === "SUSPENDED") return [t.suspended];
   if (!task.actions.includes("COMPLETE")) return [t.heldBy(holdersOf(task))];
   if (task.handedOnBy) {
-    const asked = history.findLast(({ kind, user }) => (kind === "TASK_DELEGATED" || kind === "SIGNER_ADDED") && user?.username === task.assignee?.username);
+    const asked = history.findLast(
+      ({ kind, user }) =>
+        (kind === "TASK_DELEGATED" || kind === "SIGNER_ADDED") && user?.username === task.assignee?.username,
+    );
     return [(task.forOpinion ? t.askedForOpinion : t.askedToSign)(nameOf(task.handedOnBy)), asked];
   }
   const last = history.findLast(({ kind, detail, elementId }) =>

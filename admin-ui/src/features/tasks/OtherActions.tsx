@@ -1,19 +1,44 @@
 // Whatever the server says that the user may do with a task, other than deciding it.
 
 import { Button, Menu } from "@mantine/core";
-import { IconArrowBackUp, IconArrowForward, IconDots, IconEye, IconHandGrab, IconHandOff, IconMessageQuestion, IconUserPlus } from "@tabler/icons-react";
+import {
+  IconArrowBackUp,
+  IconArrowForward,
+  IconDots,
+  IconEye,
+  IconHandGrab,
+  IconHandOff,
+  IconMessageQuestion,
+  IconUserPlus,
+} from "@tabler/icons-react";
 import { useState, type ComponentType } from "react";
 import { graphql, mutate } from "@/api";
 import { attempt } from "@/ui/notify";
-import { CopyDialog, DelegateDialog, ReturnDialog, SignerDialog, TransferDialog, type Context, type DialogProps } from "./dialogs";
+import {
+  CopyDialog,
+  DelegateDialog,
+  ReturnDialog,
+  SignerDialog,
+  TransferDialog,
+  type Context,
+  type DialogProps,
+} from "./dialogs";
 import { t } from "./messages";
 import type { TaskAction } from "./task";
 
 const Claim = graphql(`
-  mutation Claim($id: ID!) { claimTask(id: $id) { id } }
+  mutation Claim($id: ID!) {
+    claimTask(id: $id) {
+      id
+    }
+  }
 `);
 const Release = graphql(`
-  mutation Release($id: ID!) { releaseTask(id: $id) { id } }
+  mutation Release($id: ID!) {
+    releaseTask(id: $id) {
+      id
+    }
+  }
 `);
 
 export function OtherActions(context: Context) {
@@ -35,7 +60,12 @@ export function OtherActions(context: Context) {
   return (
     <>
       {actions.includes("RETURN") && (
-        <Button variant="default" visibleFrom="sm" leftSection={<IconArrowBackUp size={16} />} onClick={show(ReturnDialog)}>
+        <Button
+          variant="default"
+          visibleFrom="sm"
+          leftSection={<IconArrowBackUp size={16} />}
+          onClick={show(ReturnDialog)}
+        >
           {t.return}
         </Button>
       )}

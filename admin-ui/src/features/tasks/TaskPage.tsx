@@ -40,7 +40,9 @@ function Shown({ task }: { task: Task }) {
   return (
     <Page
       title={requestTitle(request)}
-      badge={task.status === "OPEN" ? <Due at={task.dueAt} /> : <Standing status={task.status} outcome={task.outcome} />}
+      badge={
+        task.status === "OPEN" ? <Due at={task.dueAt} /> : <Standing status={task.status} outcome={task.outcome} />
+      }
       description={<Byline request={request} />}
       back={back}
       actions={
@@ -50,7 +52,12 @@ function Shown({ task }: { task: Task }) {
               {takeBack.title}
             </Button>
           )}
-          <Button component={Link} to={`/requests/${request.rootId}`} variant="default" visibleFrom={task.status === "OPEN" ? "sm" : undefined}>
+          <Button
+            component={Link}
+            to={`/requests/${request.rootId}`}
+            variant="default"
+            visibleFrom={task.status === "OPEN" ? "sm" : undefined}
+          >
             {t.viewRequest}
           </Button>
         </>
@@ -58,7 +65,11 @@ function Shown({ task }: { task: Task }) {
     >
       <Sheet beside={<Progress instanceId={request.rootId} />}>
         <Notice task={task} />
-        {actions.includes("COMPLETE") || actions.includes("OVERRIDE") ? <Decision task={task} details={details} /> : <Section title={stepName(task)}>{details}</Section>}
+        {actions.includes("COMPLETE") || actions.includes("OVERRIDE") ? (
+          <Decision task={task} details={details} />
+        ) : (
+          <Section title={stepName(task)}>{details}</Section>
+        )}
       </Sheet>
       {isTakingBack && <WithdrawalDialog withdrawal={takeBack} onClose={() => setTakingBack(false)} />}
     </Page>

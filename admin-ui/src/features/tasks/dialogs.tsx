@@ -22,19 +22,39 @@ export interface Context {
 export type DialogProps = Context & { onClose: () => void };
 
 const Return = graphql(`
-  mutation ReturnTask($input: ReturnTaskInput!) { returnTask(input: $input) { id } }
+  mutation ReturnTask($input: ReturnTaskInput!) {
+    returnTask(input: $input) {
+      id
+    }
+  }
 `);
 const Transfer = graphql(`
-  mutation TransferTask($input: AssignTaskInput!) { assignTask(input: $input) { id } }
+  mutation TransferTask($input: AssignTaskInput!) {
+    assignTask(input: $input) {
+      id
+    }
+  }
 `);
 const Delegate = graphql(`
-  mutation DelegateTask($input: DelegateTaskInput!) { delegateTask(input: $input) { id } }
+  mutation DelegateTask($input: DelegateTaskInput!) {
+    delegateTask(input: $input) {
+      id
+    }
+  }
 `);
 const AddSigner = graphql(`
-  mutation AddSigner($input: AddSignerInput!) { addSigner(input: $input) { id } }
+  mutation AddSigner($input: AddSignerInput!) {
+    addSigner(input: $input) {
+      id
+    }
+  }
 `);
 const Copy = graphql(`
-  mutation CopyTask($input: CopyTaskInput!) { copyTask(input: $input) { id } }
+  mutation CopyTask($input: CopyTaskInput!) {
+    copyTask(input: $input) {
+      id
+    }
+  }
 `);
 
 const POSITIONS = [
@@ -56,7 +76,9 @@ export function ReturnDialog({ task: { id, returnTargets }, comment, leave, onCl
       title={t.returnTitle}
       submitLabel={t.return}
       initial={{ to: returnTargets[0]?.elementId, comment }}
-      onSubmit={({ to, comment }) => mutate(Return, { input: { id, to, comment: orNull(comment) } }).then(() => leave(t.returned))}
+      onSubmit={({ to, comment }) =>
+        mutate(Return, { input: { id, to, comment: orNull(comment) } }).then(() => leave(t.returned))
+      }
       onClose={onClose}
     >
       {(form) => (
@@ -65,7 +87,11 @@ export function ReturnDialog({ task: { id, returnTargets }, comment, leave, onCl
           <Radio.Group label={t.returnTo} {...form.getInputProps("to")}>
             <Stack gap="xs" mt={6}>
               {returnTargets.map(({ elementId, name }, at) => (
-                <Radio key={elementId} value={elementId} label={name || (at === returnTargets.length - 1 ? t.requester : elementId)} />
+                <Radio
+                  key={elementId}
+                  value={elementId}
+                  label={name || (at === returnTargets.length - 1 ? t.requester : elementId)}
+                />
               ))}
             </Stack>
           </Radio.Group>
@@ -87,7 +113,14 @@ interface HandOver {
 function HandOverDialog({ title, hint, field, run, comment, onClose }: DialogProps & HandOver) {
   const initial: Record<string, string> = { [field]: "", comment };
   return (
-    <FormDialog title={title} submitLabel={title} initial={initial} validate={{ [field]: chosen }} onSubmit={(values) => run(values[field], orNull(values.comment))} onClose={onClose}>
+    <FormDialog
+      title={title}
+      submitLabel={title}
+      initial={initial}
+      validate={{ [field]: chosen }}
+      onSubmit={(values) => run(values[field], orNull(values.comment))}
+      onClose={onClose}
+    >
       {(form) => (
         <>
           <Text size="sm">{hint}</Text>
@@ -117,13 +150,23 @@ export function SignerDialog({ task, comment, submit, leave, onClose }: DialogPr
 
   async function add({ userId, position, comment }: typeof initial) {
     const input = { id: task.id, userId, position, comment: orNull(comment) };
-    if (position === "AFTER") await submit((variables) => mutate(AddSigner, { input: { ...input, variables, outcome: task.approvingOutcome } }));
+    if (position === "AFTER")
+      await submit((variables) =>
+        mutate(AddSigner, { input: { ...input, variables, outcome: task.approvingOutcome } }),
+      );
     else await mutate(AddSigner, { input });
     (position === "ALONGSIDE" ? notify : leave)(t.signerAdded);
   }
 
   return (
-    <FormDialog title={t.addSigner} submitLabel={t.addSigner} initial={initial} validate={{ userId: chosen }} onSubmit={add} onClose={onClose}>
+    <FormDialog
+      title={t.addSigner}
+      submitLabel={t.addSigner}
+      initial={initial}
+      validate={{ userId: chosen }}
+      onSubmit={add}
+      onClose={onClose}
+    >
       {(form) => (
         <>
           <UserPicker label={t.colleague} {...form.getInputProps("userId")} />
@@ -148,7 +191,9 @@ export function CopyDialog({ task: { id }, onClose }: DialogProps) {
       submitLabel={t.copy}
       initial={{ userIds: [] as string[], comment: "" }}
       validate={{ userIds: chosen }}
-      onSubmit={({ userIds, comment }) => mutate(Copy, { input: { id, userIds, comment: orNull(comment) } }).then(() => notify(t.copied))}
+      onSubmit={({ userIds, comment }) =>
+        mutate(Copy, { input: { id, userIds, comment: orNull(comment) } }).then(() => notify(t.copied))
+      }
       onClose={onClose}
     >
       {(form) => (
