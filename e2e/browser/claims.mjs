@@ -29,7 +29,7 @@ const form = {
   rules: [{ check: 'purpose != "Holiday"', field: "purpose", message: "holidays are not expenses" }],
 };
 
-const review = { type: "userTask", outcomes: ["approved", "rejected"], formRef: "claim", readOnlyFields: ["purpose", "day", "items", "receipts"] };
+const review = { type: "userTask", outcomes: ["approved", "rejected"], form: "claim", readOnlyFields: ["purpose", "day", "items", "receipts"] };
 
 const model = {
   key: "claim",
@@ -37,7 +37,7 @@ const model = {
   number: "EXP-{0000}",
   title: "${purpose}",
   nodes: [
-    { id: "start", type: "startEvent", name: "Fill in the claim", formRef: "claim" },
+    { id: "start", type: "startEvent", name: "Fill in the claim", form: "claim" },
     { id: "manager", name: "Manager's approval", managerLevel: 1, dueDate: "PT6H", ...review },
     { id: "finance", name: "Finance check", candidateGroups: "finance", ...review },
     { id: "paid", type: "endEvent", outcome: "approved" },

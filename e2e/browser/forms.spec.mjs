@@ -22,7 +22,7 @@ const components = [
 
 test("every kind of field submits its value, and reads back as text", async ({ page, server }) => {
   const { admin } = await claimsOffice(server);
-  const steps = [{ id: "start", type: "startEvent", formRef: "visit" }, { id: "greet", type: "userTask", assignee: "max" }];
+  const steps = [{ id: "start", type: "startEvent", form: "visit" }, { id: "greet", type: "userTask", assignee: "max" }];
   await admin.deploy({ ...line("visit", steps), "visit.form": { id: "visit", components } });
   await signIn(page, "acme", "ann", { at: "/start/visit" });
 

@@ -32,7 +32,7 @@ test("the inbox is live, and is searched, ticked and approved by keyboard alone"
   expect(await fay.query("{ inboxCount }")).toBe(2);
 
   for (const key of ["/", "ControlOrMeta+a", "Backspace"]) await page.keyboard.press(key);
-  await expect(rowsOf(page)).toContainText(["Trade fair"]);
+  await expect(rowsOf(page)).toHaveText([/Trade fair/]);
   for (const key of ["ArrowDown", "Enter"]) await page.keyboard.press(key);
   await page.getByLabel("Your comment").focus();
   for (const key of ["Tab", "Tab"]) await page.keyboard.press(key);
@@ -44,7 +44,7 @@ test("the inbox is live, and is searched, ticked and approved by keyboard alone"
 test("the inbox pages and filters, and bulk approval names the tasks that need more", async ({ page, server }) => {
   const { admin, ann, claim } = await claimsOffice(server);
   const code = { id: "code", components: [{ type: "textfield", key: "code", label: "Code", validate: { required: true } }] };
-  await admin.deploy({ ...line("coding", [{ id: "book", type: "userTask", assignee: "max", outcomes: ["approved"], formRef: "code" }]), "code.form": code });
+  await admin.deploy({ ...line("coding", [{ id: "book", type: "userTask", assignee: "max", outcomes: ["approved"], form: "code" }]), "code.form": code });
   await admin.deploy(line("note", [{ id: "read", name: "Read the note", type: "userTask", assignee: "max", dueDate: "2020-01-01" }]));
   for (let n = 1; n <= 26; n++) await claim(`Claim ${n}`);
   await ann.mutate("startInstance", { process: "coding" });
@@ -63,7 +63,7 @@ test("the inbox pages and filters, and bulk approval names the tasks that need m
   await expect(rowsOf(page)).toHaveCount(2);
 
   await page.getByLabel("Due date").selectOption("Overdue");
-  await expect(rowsOf(page)).toContainText([/Read the note.*Overdue/]);
+  await expect(rowsOf(page)).toHaveText([/Read the note.*Overdue/]);
   await rowsOf(page).click();
   await button(page, "Mark as done").click();
   await page.waitForURL("/inbox");

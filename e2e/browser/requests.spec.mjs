@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { look } from "../harness/processes.mjs";
+import { look, taskIds } from "../harness/processes.mjs";
 import { button, claimsOffice, more, openTask, progress } from "./claims.mjs";
 import { DESKTOP, expect, inspect, PHONE, screenshot, signIn, test } from "./fixtures.mjs";
 
@@ -86,7 +86,7 @@ test("a claim with items and a file is submitted on a phone, approved, returned 
     /Ann Lee.*Submitted/,
     /Max Weber.*Approved.*Worth the trip/,
     /Fay Wong.*Returned to Fill in the claim/,
-    /Ann Lee.*round 2/,
+    /Ann Lee.*Resubmitted.*round 2/,
     /Waiting for Max Weber/,
   ]);
   await inspect(page, "request");
@@ -164,10 +164,7 @@ test("a task is copied, delegated, signed, transferred and taken back, and its r
 
   await signIn(page, "acme", "max");
   await openTask(page, "Workshop");
-  await handTo("Add a signer", "Leo");
-  const [signing] = (await leo.query("{ tasks(filter: {inbox: true}) { nodes { id } } }")).nodes;
-  await leo.mutate("completeTask", { id: signing.id, outcome: "approved" });
-  await openTask(page, "Workshop");
+  
   await button(page, "Approve").click();
   await page.waitForURL("/inbox");
   await page.goto(`/requests/${id}`);
@@ -175,8 +172,7 @@ test("a task is copied, delegated, signed, transferred and taken back, and its r
   await button(dialog, "Take back my decision").click();
   await page.getByRole("link", { name: "Open the task" }).click();
   await handTo("Transfer", "Leo");
-  const [transferred] = (await leo.query("{ tasks(filter: {inbox: true}) { nodes { id } } }")).nodes;
-  await leo.mutate("completeTask", { id: transferred.id, outcome: "approved" });
+  await leo.mutate("completeTask", { id: (await taskIds(leo))[0], outcome: "approved" });
 
   await signIn(page, "acme", "fay");
   await openTask(page, "Workshop");
@@ -184,6 +180,7 @@ test("a task is copied, delegated, signed, transferred and taken back, and its r
   await expect(progress(page)).toContainText("Waiting for Fay Wong");
   await more(page, "Release");
   await expect(progress(page)).toContainText("Waiting for anyone in finance");
+ await handTo("Add a signer", "Leo");
 
   await signIn(page, "acme", "ann", { at: `/requests/${id}` });
   await fay.mutate("addComment", { id, text: "Looking at it now" });
@@ -191,7 +188,7 @@ test("a task is copied, delegated, signed, transferred and taken back, and its r
   await more(page, "Cancel the request");
   await button(dialog, "Cancel the request").click();
   await expect(progress(page)).toContainText(
-    /Recalled.*Copied to Leo.*Asked Leo.*Advises: Approve.*Added Leo.*Took back.*Transferred to Leo.*Claimed.*Released.*The request ended/,
+    /Recalled.*Copied to Leo.*Asked Leo.*Advises: Approve.*Took back.*Transferred to Leo.*Claimed.*Released.*Added Leo.*The request ended/,
   );
   await screenshot(page, "long-request");
 });

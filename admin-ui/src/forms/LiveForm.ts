@@ -69,10 +69,11 @@ export class LiveForm {
 
   variables(): Values {
     const variables: Values = structuredClone(this.#form._getSubmitData());
-    for (const [{ valuePath }, field] of this.#occurrences()) {
+    const fixed = new Set(this.slots.all().flatMap(({ isFixed, path }) => (isFixed ? [path] : [])));
+ for (const [{ valuePath }, field] of this.#occurrences()) {
       const value = valueAt(this.data(), valuePath);
-      if (field.disabled || !Array.isArray(value) || valuePath.length === 0) continue;
-      if (field.type === "filepicker")
+      if (field.disabled || !Array.isArray(value) ) continue;
+      if (field.type === "filepicker" && !fixed.has(valuePath.join(".")))
         put(
           variables,
           valuePath,

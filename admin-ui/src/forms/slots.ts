@@ -18,7 +18,9 @@ export interface Slot {
   id: string;
   element: HTMLElement;
   field: Component;
-  label: string;
+  /** Where its value is, with dots between the steps. */
+  path: string;
+ label: string;
   description: string;
   prefix: string;
   suffix: string;
@@ -35,6 +37,7 @@ export interface Slot {
 interface FieldProps {
   field: Component;
   domId: string;
+ fieldInstance: { valuePath: unknown[] };
   value: unknown;
   errors: string[];
   readonly: boolean;
@@ -74,12 +77,11 @@ function optionsOf(list: unknown): Option[] {
 const useText = (template?: string): string => viewer.useSingleLineTemplateEvaluation(template ?? "", { debug: true });
 
 function slotted(slots: Slots, data: () => Values): FunctionComponent<FieldProps> {
-  return function Slotted({ field, domId, value, errors, readonly, disabled, onChange }) {
+  return function Slotted({ field, fieldInstance, domId, value, errors, readonly, disabled, onChange }) {
     const ref = useRef<HTMLDivElement>(null);
     const computedOptions = viewer.useExpressionEvaluation(field.valuesExpression ?? "");
     const slot = {
-      id: domId,
-      field,
+      id: domId, field, path: fieldInstance.valuePath.join("."),
       label: useText(labelOf(field)),
       description: useText(field.description),
       prefix: useText(field.appearance?.prefixAdorner),

@@ -24,6 +24,7 @@ export function useFilling({ data, draft, copied, saveDraft }: Options) {
   const ref = useRef<LiveForm>(undefined);
   const [start, setStart] = useState({ key: 0, edits: copied ?? (draft as Values | undefined) });
   const [note, setNote] = useState(draft && !copied ? t.draftRestored : "");
+  const [error, setError] = useState<unknown>();
   // One request at a time, so that an old draft cannot overtake a newer one or the submission.
   const saving = useRef<Promise<unknown>>(Promise.resolve());
 
@@ -37,7 +38,7 @@ export function useFilling({ data, draft, copied, saveDraft }: Options) {
   }
 
   // Only what differs is kept, so that a draft does not hide what others have changed since.
-  const onEdit = useDebouncedCallback(
+  const saveSoon = useDebouncedCallback(
     (form: LiveForm) => {
       const differs = ([name, value]: [string, unknown]) =>
         JSON.stringify(value) !== JSON.stringify((data as Values)?.[name]);
@@ -46,8 +47,13 @@ export function useFilling({ data, draft, copied, saveDraft }: Options) {
     { delay: SAVE_AFTER_MS, flushOnUnmount: true },
   );
 
-  function discard() {
-    onEdit.cancel();
+  function onEdit(form: LiveForm) {
+ setError(undefined);
+ saveSoon(form);
+}
+
+function discard() {
+ saveSoon.cancel();
     store(null);
     setStart({ key: start.key + 1, edits: undefined });
   }
@@ -57,7 +63,7 @@ export function useFilling({ data, draft, copied, saveDraft }: Options) {
     const form = ref.current;
     if (form?.uploadsUnderWay) throw new Error(t.uploading);
     if (form && !form.validate()) throw new Error(t.checkFields);
-    onEdit.flush();
+    saveSoon.flush();
     await saving.current;
     try {
       return await send(form?.variables());
@@ -80,5 +86,5 @@ export function useFilling({ data, draft, copied, saveDraft }: Options) {
     </Text>
   );
 
-  return { key: start.key, form: { ref, data, edits: start.edits, onEdit }, submit, draftNote };
+  return { key: start.key, form: { ref, data, edits: start.edits, onEdit }, submit, draftNote, error, setError };
 }

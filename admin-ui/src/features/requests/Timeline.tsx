@@ -76,7 +76,7 @@ function Past({ id, after }: { id: string; after?: string | null }) {
         </li>
       )
     );
-  const { rootId, history } = data.instance;
+  const { history } = data.instance;
   const names = new Map(history.nodes.map((entry) => [entry.elementId, entry.elementName]));
   const more = (
     <Anchor component="button" size="sm" onClick={() => setShowsMore(true)}>
@@ -86,7 +86,7 @@ function Past({ id, after }: { id: string; after?: string | null }) {
   return (
     <>
       {history.nodes.map((entry, at) => {
-        const told = tell(entry, rootId, names);
+        const told = tell(entry, data.instance!, names);
         if (!told) return null;
         const person = entry.kind === "TASK_SKIPPED" ? entry.user : entry.actor;
         return (
@@ -106,7 +106,7 @@ function Past({ id, after }: { id: string; after?: string | null }) {
             detail={joined(
               entry.elementName,
               formatDateTime(entry.at),
-              (entry.round ?? 1) > 1 && t.round(entry.round!),
+              told.tone && (entry.round ?? 1) > 1 && t.round(entry.round!),
             )}
             quote={wordsOf(entry)}
           />

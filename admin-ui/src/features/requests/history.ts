@@ -10,7 +10,8 @@ export const History = graphql(`
   query RequestHistory($id: ID!, $after: String) {
     instance(id: $id) {
       rootId
-      history(first: 1000, after: $after) {
+ initiator { username }
+ history(first: 1000, after: $after) {
         nodes {
           kind
           at
@@ -42,11 +43,13 @@ export const History = graphql(`
   }
 `);
 
-export type Entry = NonNullable<ResultOf<typeof History>["instance"]>["history"]["nodes"][number];
+type Request = NonNullable<ResultOf<typeof History>["instance"]>;
+export type Entry = Request["history"]["nodes"][number];
 
 const t = messages({
   submitted: ["Submitted", "发起申请"],
-  done: ["Done", "已完成"],
+  resubmitted: ["Resubmitted", "重新提交"],
+ done: ["Done", "已完成"],
   returned: ["Returned", "已退回"],
   returnedTo: [(step: string) => `Returned to ${step}`, (step: string) => `退回至“${step}”`],
   claimed: ["Claimed", "已认领"],
@@ -73,7 +76,7 @@ const t = messages({
 /** A decision has a tone, and stands out. Undefined for the engine's own steps, which the timeline leaves out. */
 export function tell(
   entry: Entry,
-  rootId: string,
+  { rootId, initiator }: Request,
   names: Map<string | null, string | null>,
 ): { text: string; tone?: Tone } | undefined {
   const who = nameOf(entry.user);
@@ -90,8 +93,10 @@ export function tell(
     case "INSTANCE_RESUMED":
       return { text: t.resumed };
     case "TASK_COMPLETED":
-    case "TASK_SIGNED":
-      return { text: result, tone: outcome?.tone ?? "info" };
+ case "TASK_SIGNED": {
+ const isResubmission = !outcome && (entry.round ?? 1) > 1 && entry.actor?.username === initiator?.username;
+ return { text: isResubmission ? t.resubmitted : result, tone: outcome?.tone ?? "info" };
+}
     case "TASK_SKIPPED":
       return { text: t.counted(result), tone: outcome?.tone ?? "info" };
     case "TASK_TIMED_OUT":

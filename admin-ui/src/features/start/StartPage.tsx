@@ -86,7 +86,7 @@ function Filling({ process, earlier }: { process: NonNullable<Found["process"]>;
   const [idempotencyKey] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
   const [previewed, setPreviewed] = useDebouncedState<Values | undefined>(startForm ? undefined : {}, PREVIEW_AFTER_MS);
   const [isBusy, setBusy] = useState(false);
-  const [error, setError] = useState<unknown>();
+  
   const filling = useFilling({
     data: process.startData,
     draft: process.startDraft?.variables,
@@ -96,7 +96,7 @@ function Filling({ process, earlier }: { process: NonNullable<Found["process"]>;
 
   async function submit() {
     setBusy(true);
-    setError(undefined);
+    filling.setError(undefined);
     try {
       const { startInstance } = await filling.submit((variables) =>
         mutate(Start, { input: { process: key, variables, idempotencyKey } }),
@@ -104,7 +104,7 @@ function Filling({ process, earlier }: { process: NonNullable<Found["process"]>;
       notify(t.submitted);
       await navigate(`/requests/${startInstance.id}`, { replace: true });
     } catch (failure) {
-      setError(failure);
+      filling.setError(failure);
     }
     setBusy(false);
   }
@@ -137,7 +137,7 @@ function Filling({ process, earlier }: { process: NonNullable<Found["process"]>;
           )}
         </Section>
         <ActionBar>
-          <ErrorAlert error={error} />
+          <ErrorAlert error={filling.error} />
           <Group>
             <Button
               flex={{ base: 1, sm: "none" }}

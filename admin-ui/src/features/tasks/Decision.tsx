@@ -38,7 +38,7 @@ export function Decision({ task, details }: { task: Task; details: ReactNode }) 
   const [comment, setComment] = useState("");
   const [reason, setReason] = useState("");
   const [pending, setPending] = useState<{ outcome: string | null }>();
-  const [error, setError] = useState<unknown>();
+  
   const filling = useFilling({
     data: task.data,
     draft: task.draft?.variables,
@@ -54,7 +54,7 @@ export function Decision({ task, details }: { task: Task; details: ReactNode }) 
 
   async function decide(outcome: string | null) {
     setPending({ outcome });
-    setError(undefined);
+    filling.setError(undefined);
     try {
       const input = { id, outcome, comment: comment.trim() || null, overrideReason: isOverriding ? reason : null };
       await filling.submit((variables) => mutate(CompleteTask, { input: { ...input, variables } }));
@@ -64,7 +64,7 @@ export function Decision({ task, details }: { task: Task; details: ReactNode }) 
           : `${outcome ? describeOutcome(outcome).result : t.done}: ${requestTitle(task.instance)}`,
       );
     } catch (failure) {
-      setError(failure);
+      filling.setError(failure);
     }
     setPending(undefined);
   }
@@ -107,7 +107,7 @@ export function Decision({ task, details }: { task: Task; details: ReactNode }) 
         </Stack>
       </Section>
       <ActionBar>
-        <ErrorAlert error={error} />
+        <ErrorAlert error={filling.error} />
         <Group gap={8}>
           {outcomes.map((outcome) => (
             <Button
