@@ -20,7 +20,15 @@ const form = {
       components: [
         { type: "textfield", key: "what", label: "What", validate: required, layout: { row: "item" } },
         { type: "select", key: "kind", label: "Kind", values: options("Travel", "Meals"), layout: { row: "item" } },
-        { type: "number", key: "cost", label: "Cost", decimalDigits: 2, appearance: { prefixAdorner: "€" }, validate: required, layout: { row: "item" } },
+        {
+          type: "number",
+          key: "cost",
+          label: "Cost",
+          decimalDigits: 2,
+          appearance: { prefixAdorner: "€" },
+          validate: required,
+          layout: { row: "item" },
+        },
       ],
     },
     { type: "expression", key: "total", expression: "=sum(append(items.cost, 0))", computeOn: "change" },
@@ -29,7 +37,12 @@ const form = {
   rules: [{ check: 'purpose != "Holiday"', field: "purpose", message: "holidays are not expenses" }],
 };
 
-const review = { type: "userTask", outcomes: ["approved", "rejected"], form: "claim", readOnlyFields: ["purpose", "day", "items", "receipts"] };
+const review = {
+  type: "userTask",
+  outcomes: ["approved", "rejected"],
+  form: "claim",
+  readOnlyFields: ["purpose", "day", "items", "receipts"],
+};
 
 const model = {
   key: "claim",
@@ -67,7 +80,10 @@ export async function claimsOffice(server) {
   }
   await admin.deploy({ "claim.json": model, "claim.form": form });
   const claim = (purpose) =>
-    people.ann.mutate("startInstance", { process: "claim", variables: { purpose, items: [{ what: "Taxi", kind: "travel", cost: 20 }] } });
+    people.ann.mutate("startInstance", {
+      process: "claim",
+      variables: { purpose, items: [{ what: "Taxi", kind: "travel", cost: 20 }] },
+    });
   return { admin, ...people, claim };
 }
 

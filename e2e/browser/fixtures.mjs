@@ -13,10 +13,12 @@ export const PHONE = { width: 390, height: 844 };
 export const DESKTOP = { width: 1360, height: 860 };
 
 export const test = base.extend({
-  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
-  server: async ({}, use) => {
+  /** Set with `test.use({ serverEnv })`. */
+  serverEnv: [{}, { option: true }],
+
+  server: async ({ serverEnv }, use) => {
     const cleanups = [];
-    const server = new Server({ after: (cleanup) => cleanups.push(cleanup) });
+    const server = new Server({ after: (cleanup) => cleanups.push(cleanup) }, { env: serverEnv });
     try {
       await use(await server.start());
     } finally {

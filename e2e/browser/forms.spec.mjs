@@ -4,25 +4,45 @@ import { expect, inspect, screenshot, signIn, test } from "./fixtures.mjs";
 
 test.use({ timezoneId: "Asia/Shanghai" });
 
-const sizes = [{ label: "Small", value: 1 }, { label: "Large", value: 2 }];
+const sizes = [
+  { label: "Small", value: 1 },
+  { label: "Large", value: 2 },
+];
 const components = [
   { type: "text", text: "## Visitor\nAll kinds of field." },
   { type: "textfield", key: "unit", label: "Host", defaultValue: "=initiator.name", readonly: true },
   { type: "textfield", key: "guide", label: "Guide", properties: { picker: "user" } },
   { type: "textarea", key: "notes", label: "Notes", description: "Anything that reception should know." },
-  { type: "datetime", subtype: "datetime", key: "arrives", dateLabel: "Arrives", timeSerializingFormat: "utc_offset", layout: { row: "times" } },
+  {
+    type: "datetime",
+    subtype: "datetime",
+    key: "arrives",
+    dateLabel: "Arrives",
+    timeSerializingFormat: "utc_offset",
+    layout: { row: "times" },
+  },
   { type: "datetime", subtype: "time", key: "leaves", timeLabel: "Leaves", layout: { row: "times" } },
   { type: "number", key: "budget", label: "Budget", serializeToString: true, validate: { min: 1 } },
   { type: "radio", key: "size", label: "Room", values: sizes },
   { type: "checklist", key: "extras", label: "Extras", valuesExpression: '=["Tea", "Lunch"]' },
   { type: "taglist", key: "doors", label: "Doors", values: [{ label: "North", value: "n" }] },
   { type: "checkbox", key: "drives", label: "Comes by car" },
-  { type: "group", path: "car", label: "Car", showOutline: true, conditional: { hide: "=not(drives)" }, components: [{ type: "textfield", key: "plate", label: "Plate", validate: { required: true } }] },
+  {
+    type: "group",
+    path: "car",
+    label: "Car",
+    showOutline: true,
+    conditional: { hide: "=not(drives)" },
+    components: [{ type: "textfield", key: "plate", label: "Plate", validate: { required: true } }],
+  },
 ];
 
 test("every kind of field submits its value, and reads back as text", async ({ page, server }) => {
   const { admin } = await claimsOffice(server);
-  const steps = [{ id: "start", type: "startEvent", form: "visit" }, { id: "greet", type: "userTask", assignee: "max" }];
+  const steps = [
+    { id: "start", type: "startEvent", form: "visit" },
+    { id: "greet", type: "userTask", assignee: "max" },
+  ];
   await admin.deploy({ ...line("visit", steps), "visit.form": { id: "visit", components } });
   await signIn(page, "acme", "ann", { at: "/start/visit" });
 
@@ -58,9 +78,19 @@ test("every kind of field submits its value, and reads back as text", async ({ p
     drives: true,
     car: { plate: "AB 123" },
   });
-  await expect(page.locator(".form-fixed-value")).toHaveText(
-    ["Ann Lee", "Leo Costa", "Two lines", /31 Jan 2030, 0?9:00/, "17:30", "1,234.05", "Large", "Lunch", "North", "Yes", "AB 123"],
-  );
+  await expect(page.locator(".form-fixed-value")).toHaveText([
+    "Ann Lee",
+    "Leo Costa",
+    "Two lines",
+    /31 Jan 2030, 0?9:00/,
+    "17:30",
+    "1,234.05",
+    "Large",
+    "Lunch",
+    "North",
+    "Yes",
+    "AB 123",
+  ]);
   await inspect(page, "fields-read");
 });
 

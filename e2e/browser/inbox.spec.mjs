@@ -43,9 +43,17 @@ test("the inbox is live, and is searched, ticked and approved by keyboard alone"
 
 test("the inbox pages and filters, and bulk approval names the tasks that need more", async ({ page, server }) => {
   const { admin, ann, claim } = await claimsOffice(server);
-  const code = { id: "code", components: [{ type: "textfield", key: "code", label: "Code", validate: { required: true } }] };
-  await admin.deploy({ ...line("coding", [{ id: "book", type: "userTask", assignee: "max", outcomes: ["approved"], form: "code" }]), "code.form": code });
-  await admin.deploy(line("note", [{ id: "read", name: "Read the note", type: "userTask", assignee: "max", dueDate: "2020-01-01" }]));
+  const code = {
+    id: "code",
+    components: [{ type: "textfield", key: "code", label: "Code", validate: { required: true } }],
+  };
+  await admin.deploy({
+    ...line("coding", [{ id: "book", type: "userTask", assignee: "max", outcomes: ["approved"], form: "code" }]),
+    "code.form": code,
+  });
+  await admin.deploy(
+    line("note", [{ id: "read", name: "Read the note", type: "userTask", assignee: "max", dueDate: "2020-01-01" }]),
+  );
   for (let n = 1; n <= 26; n++) await claim(`Claim ${n}`);
   await ann.mutate("startInstance", { process: "coding" });
   await ann.mutate("startInstance", { process: "note" });
@@ -58,7 +66,9 @@ test("the inbox pages and filters, and bulk approval names the tasks that need m
   await page.getByLabel("Select all").check();
   await button(page, "Approve").click();
   await button(page.getByRole("dialog"), "Approve").click();
-  await expect(page.getByRole("dialog")).toContainText(/1 task could not be approved.*coding.*Its form needs your input/);
+  await expect(page.getByRole("dialog")).toContainText(
+    /1 task could not be approved.*coding.*Its form needs your input/,
+  );
   await button(page.getByRole("dialog"), "Done").click();
   await expect(rowsOf(page)).toHaveCount(2);
 

@@ -3,7 +3,10 @@ import { look, taskIds } from "../harness/processes.mjs";
 import { button, claimsOffice, more, openTask, progress } from "./claims.mjs";
 import { DESKTOP, expect, inspect, PHONE, screenshot, signIn, test } from "./fixtures.mjs";
 
-test("a claim with items and a file is submitted on a phone, approved, returned and resubmitted", async ({ page, server }) => {
+test("a claim with items and a file is submitted on a phone, approved, returned and resubmitted", async ({
+  page,
+  server,
+}) => {
   const { admin } = await claimsOffice(server);
   await page.setViewportSize(PHONE);
   await signIn(page, "acme", "ann");
@@ -23,7 +26,9 @@ test("a claim with items and a file is submitted on a phone, approved, returned 
   await page.getByLabel("What").nth(1).fill("Dinner");
   await page.getByLabel("Cost").nth(1).pressSequentially("40.05");
   const drafted = page.waitForResponse((response) => /SaveStartDraft.*bill\.pdf/.test(response.request().postData()));
-  await page.getByLabel("Receipts").setInputFiles({ name: "bill.pdf", mimeType: "application/pdf", buffer: Buffer.from("%PDF-1.4") });
+  await page
+    .getByLabel("Receipts")
+    .setInputFiles({ name: "bill.pdf", mimeType: "application/pdf", buffer: Buffer.from("%PDF-1.4") });
   await drafted;
 
   await page.reload();
@@ -40,7 +45,10 @@ test("a claim with items and a file is submitted on a phone, approved, returned 
   const id = page.url().split("/").pop();
   expect((await look(admin, id)).variables).toMatchObject({
     day: "2030-01-31",
-    items: [{ what: "Train", kind: "travel", cost: 1000.5 }, { what: "Dinner", cost: 40.05 }],
+    items: [
+      { what: "Train", kind: "travel", cost: 1000.5 },
+      { what: "Dinner", cost: 40.05 },
+    ],
     total: 1040.55,
   });
 
@@ -70,13 +78,19 @@ test("a claim with items and a file is submitted on a phone, approved, returned 
   await expect(page.getByText("A request was returned to you")).toBeVisible();
   await inspect(page, "notifications");
   await page.getByText("A request was returned to you").click();
-  await expect(page.getByRole("status").filter({ hasText: "Fay Wong returned this" })).toContainText("The company paid");
+  await page.getByRole("link", { name: "Open the task" }).click();
+  await expect(page.getByRole("status").filter({ hasText: "Fay Wong returned this" })).toContainText(
+    "The company paid",
+  );
   await screenshot(page, "returned");
   await button(page, "Remove list item 2").click();
   await button(page, "Remove list item 1").click();
   await button(page, "Submit").click();
   await expect(page.getByText("You are all caught up")).toBeVisible();
-  expect(await look(admin, id)).toMatchObject({ at: ["manager"], variables: { items: [], receipts: [{ name: "bill.pdf" }] } });
+  expect(await look(admin, id)).toMatchObject({
+    at: ["manager"],
+    variables: { items: [], receipts: [{ name: "bill.pdf" }] },
+  });
 
   await page.getByRole("link", { name: "My requests" }).click();
   await expect(page.getByRole("listitem")).toContainText("Waiting for Max Weber");
@@ -124,7 +138,10 @@ test("markup that someone types is shown as text", async ({ page, server }) => {
   await expect(page.locator("main :is(img, b, a[href*=example])")).toHaveCount(0);
 });
 
-test("a task is copied, delegated, signed, transferred and taken back, and its request withdrawn", async ({ page, server }) => {
+test("a task is copied, delegated, signed, transferred and taken back, and its request withdrawn", async ({
+  page,
+  server,
+}) => {
   const { claim, leo, fay } = await claimsOffice(server);
   const { id } = await claim("Workshop");
   const dialog = page.getByRole("dialog");
@@ -164,7 +181,7 @@ test("a task is copied, delegated, signed, transferred and taken back, and its r
 
   await signIn(page, "acme", "max");
   await openTask(page, "Workshop");
-  
+
   await button(page, "Approve").click();
   await page.waitForURL("/inbox");
   await page.goto(`/requests/${id}`);
@@ -180,7 +197,7 @@ test("a task is copied, delegated, signed, transferred and taken back, and its r
   await expect(progress(page)).toContainText("Waiting for Fay Wong");
   await more(page, "Release");
   await expect(progress(page)).toContainText("Waiting for anyone in finance");
- await handTo("Add a signer", "Leo");
+  await handTo("Add a signer", "Leo");
 
   await signIn(page, "acme", "ann", { at: `/requests/${id}` });
   await fay.mutate("addComment", { id, text: "Looking at it now" });

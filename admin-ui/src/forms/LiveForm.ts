@@ -70,9 +70,9 @@ export class LiveForm {
   variables(): Values {
     const variables: Values = structuredClone(this.#form._getSubmitData());
     const fixed = new Set(this.slots.all().flatMap(({ isFixed, path }) => (isFixed ? [path] : [])));
- for (const [{ valuePath }, field] of this.#occurrences()) {
+    for (const [{ valuePath }, field] of this.#occurrences()) {
       const value = valueAt(this.data(), valuePath);
-      if (field.disabled || !Array.isArray(value) ) continue;
+      if (field.disabled || !Array.isArray(value)) continue;
       if (field.type === "filepicker" && !fixed.has(valuePath.join(".")))
         put(
           variables,

@@ -20,7 +20,7 @@ export interface Slot {
   field: Component;
   /** Where its value is, with dots between the steps. */
   path: string;
- label: string;
+  label: string;
   description: string;
   prefix: string;
   suffix: string;
@@ -37,7 +37,7 @@ export interface Slot {
 interface FieldProps {
   field: Component;
   domId: string;
- fieldInstance: { valuePath: unknown[] };
+  fieldInstance: { valuePath: unknown[] };
   value: unknown;
   errors: string[];
   readonly: boolean;
@@ -81,7 +81,9 @@ function slotted(slots: Slots, data: () => Values): FunctionComponent<FieldProps
     const ref = useRef<HTMLDivElement>(null);
     const computedOptions = viewer.useExpressionEvaluation(field.valuesExpression ?? "");
     const slot = {
-      id: domId, field, path: fieldInstance.valuePath.join("."),
+      id: domId,
+      field,
+      path: fieldInstance.valuePath.join("."),
       label: useText(labelOf(field)),
       description: useText(field.description),
       prefix: useText(field.appearance?.prefixAdorner),

@@ -48,12 +48,12 @@ export function useFilling({ data, draft, copied, saveDraft }: Options) {
   );
 
   function onEdit(form: LiveForm) {
- setError(undefined);
- saveSoon(form);
-}
+    setError(undefined);
+    saveSoon(form);
+  }
 
-function discard() {
- saveSoon.cancel();
+  function discard() {
+    saveSoon.cancel();
     store(null);
     setStart({ key: start.key + 1, edits: undefined });
   }

@@ -10,8 +10,10 @@ export const History = graphql(`
   query RequestHistory($id: ID!, $after: String) {
     instance(id: $id) {
       rootId
- initiator { username }
- history(first: 1000, after: $after) {
+      initiator {
+        username
+      }
+      history(first: 1000, after: $after) {
         nodes {
           kind
           at
@@ -49,7 +51,7 @@ export type Entry = Request["history"]["nodes"][number];
 const t = messages({
   submitted: ["Submitted", "发起申请"],
   resubmitted: ["Resubmitted", "重新提交"],
- done: ["Done", "已完成"],
+  done: ["Done", "已完成"],
   returned: ["Returned", "已退回"],
   returnedTo: [(step: string) => `Returned to ${step}`, (step: string) => `退回至“${step}”`],
   claimed: ["Claimed", "已认领"],
@@ -93,10 +95,10 @@ export function tell(
     case "INSTANCE_RESUMED":
       return { text: t.resumed };
     case "TASK_COMPLETED":
- case "TASK_SIGNED": {
- const isResubmission = !outcome && (entry.round ?? 1) > 1 && entry.actor?.username === initiator?.username;
- return { text: isResubmission ? t.resubmitted : result, tone: outcome?.tone ?? "info" };
-}
+    case "TASK_SIGNED": {
+      const isResubmission = !outcome && (entry.round ?? 1) > 1 && entry.actor?.username === initiator?.username;
+      return { text: isResubmission ? t.resubmitted : result, tone: outcome?.tone ?? "info" };
+    }
     case "TASK_SKIPPED":
       return { text: t.counted(result), tone: outcome?.tone ?? "info" };
     case "TASK_TIMED_OUT":

@@ -86,7 +86,7 @@ function Filling({ process, earlier }: { process: NonNullable<Found["process"]>;
   const [idempotencyKey] = useState(() => crypto.getRandomValues(new Uint32Array(4)).join("-"));
   const [previewed, setPreviewed] = useDebouncedState<Values | undefined>(startForm ? undefined : {}, PREVIEW_AFTER_MS);
   const [isBusy, setBusy] = useState(false);
-  
+
   const filling = useFilling({
     data: process.startData,
     draft: process.startDraft?.variables,

@@ -38,7 +38,7 @@ export function Decision({ task, details }: { task: Task; details: ReactNode }) 
   const [comment, setComment] = useState("");
   const [reason, setReason] = useState("");
   const [pending, setPending] = useState<{ outcome: string | null }>();
-  
+
   const filling = useFilling({
     data: task.data,
     draft: task.draft?.variables,
