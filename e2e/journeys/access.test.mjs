@@ -1,7 +1,8 @@
 // Every GraphQL operation, as every kind of caller. The expectations are in access/operations.mjs.
 
 import assert from "node:assert/strict";
-import { journey } from "../harness/index.mjs";
+import { ALLOW_LOOPBACK, journey } from "../harness/index.mjs";
+import { firstAnswer } from "../harness/socket.mjs";
 import { OPERATIONS } from "./access/operations.mjs";
 import { CALLERS, KEYS, Office } from "./access/office.mjs";
 
@@ -60,7 +61,8 @@ async function callAll(server) {
         before = kind === "mutation" && (await office.traces());
       }
       const client = row.endsSession ? await office.signIn(caller) : office[caller];
-      const answer = await client.request(request(args, row.select), args);
+      const query = request(args, row.select);
+      const answer = await (kind === "subscription" ? firstAnswer(client, query, args) : client.request(query, args));
       const [outcome, expected] = [outcomeOf(answer), expectedOf(row.expect, caller)];
       const fault = (text) => faults.push(`${name} as ${caller}: ${text}`);
       if (outcome !== expected) fault(`expected ${expected}, found ${outcome} (${answer.errors?.[0].message})`);
@@ -83,4 +85,7 @@ async function callAll(server) {
   assert.deepEqual(faults, []);
 }
 
-journey("every operation answers each kind of caller as its row says", callAll, { timeoutMs: 400_000 });
+journey("every operation answers each kind of caller as its row says", callAll, {
+  timeoutMs: 400_000,
+  env: ALLOW_LOOPBACK,
+});

@@ -106,13 +106,13 @@ journey("the doctor finds what waits in vain, beside a running server", async (s
   const [, oldestJobs] = [await start(admin, "timed"), await start(admin, "jobs"), await start(admin, "jobs")];
   await start(admin, "well");
   await act(admin, "suspendInstance", (await start(admin, "timed")).id);
-  assert.deepEqual([doctor(server).status, counts(symptoms(server))], [0, { OUTBOX_BACKLOG: 1 }]);
+  assert.deepEqual([doctor(server).status, counts(symptoms(server))], [0, {}]);
 
   await Promise.all(Array.from({ length: 130 }, () => admin.mutate("startInstance", { process: "doomed" })));
   await start(admin, "caller");
   const faulty = await start(admin, "faulty");
   const found = symptoms(server, 2);
-  const expected = { CANNOT_FINISH: 131, INCIDENT: 1, OVERDUE_TIMER: 1, UNTAKEN_JOB: 60, OUTBOX_BACKLOG: 1 };
+  const expected = { CANNOT_FINISH: 131, INCIDENT: 1, OVERDUE_TIMER: 1, UNTAKEN_JOB: 60 };
   assert.deepEqual(counts(found), expected);
   assert.deepEqual([found.CANNOT_FINISH.problems.length, found.CANNOT_FINISH.problems[0].elementId], [100, "join"]);
   assert.equal(found.INCIDENT.problems[0].instanceId, faulty.id);

@@ -48,6 +48,7 @@ pub(crate) struct Shared {
     pub runtime: Runtime,
     pub workers: Workers,
     pub catalog: Catalog,
+    pub refusals: service::inbound::Refusals,
 }
 
 /// What [`Engine::open`] gives.
@@ -78,6 +79,7 @@ impl Engine {
             runtime: Runtime::new()?,
             workers: Workers::default(),
             catalog: Catalog::new(),
+            refusals: Default::default(),
         }));
         let generated_operator_password =
             service::tenants::ensure_operator(&engine, settings.operator_password).await?;

@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 use stepwell_model::schedule::Calendar;
 
+use crate::events::Integrations;
 use crate::store::{Revised, TenantDb, TenantRow};
 use crate::{ApiKeyId, Engine, Result};
 
@@ -42,13 +43,22 @@ struct Snapshot {
     calendar: Arc<Calendar>,
     /// The row's, until a change is made through a handle: the rest of that request must see what it changed.
     revisions: Revisions,
+    /// At hand, because every step asks who wants its events.
+    integrations: Mutex<Arc<Integrations>>,
     /// Taken before the row was read.
     asked_at: Instant,
+}
+
+impl Snapshot {
+    fn integrations(&self) -> Arc<Integrations> {
+        self.integrations.lock().clone()
+    }
 }
 
 struct Revisions {
     people: AtomicI64,
     processes: AtomicI64,
+    integrations: AtomicI64,
 }
 
 impl Revisions {
@@ -56,6 +66,7 @@ impl Revisions {
         match revised {
             Revised::People => &self.people,
             Revised::Processes => &self.processes,
+            Revised::Integrations => &self.integrations,
         }
     }
 }
@@ -92,10 +103,20 @@ impl Engine {
         let asked_at = Instant::now();
         let row = self.store().read().await?.tenant(id).tenant_row().await?;
         let zone = TimeZone::get(&row.time_zone).map_err(crate::Error::internal)?;
-        let revisions = Revisions { people: row.people_revision.into(), processes: row.process_revision.into() };
+        let revisions = Revisions {
+            people: row.people_revision.into(),
+            processes: row.process_revision.into(),
+            integrations: row.integration_revision.into(),
+        };
+        let integrations = match self.0.tenants.snapshots.get(&id) {
+            Some(old) if old.row.integration_revision == row.integration_revision => old.integrations(),
+            _ if row.integration_revision == 0 => Arc::default(),
+            _ => Arc::new(self.store().read().await?.tenant(id).integrations().await?),
+        };
         let calendar = row.calendar.as_deref().map(serde_json::from_str).transpose().map_err(crate::Error::internal)?;
         let calendar = Arc::new(calendar.unwrap_or_default());
-        let snapshot = Arc::new(Snapshot { row, zone, calendar, revisions, asked_at });
+        let snapshot =
+            Arc::new(Snapshot { row, zone, calendar, revisions, integrations: Mutex::new(integrations), asked_at });
         self.0.tenants.snapshots.insert(id, snapshot.clone());
         Ok(snapshot)
     }
@@ -131,6 +152,24 @@ impl Tenant {
 
     pub fn engine(&self) -> &Engine {
         &self.engine
+    }
+
+    pub(crate) fn integrations(&self) -> Arc<Integrations> {
+        self.snapshot.integrations()
+    }
+
+    /// After changing them, so that the rest of the request goes by the change.
+    pub(crate) async fn reload_integrations(&self) -> Result<()> {
+        let integrations = self.read().await?.integrations().await?;
+        *self.snapshot.integrations.lock() = Arc::new(integrations);
+        Ok(())
+    }
+
+    /// Returns when no node can still be using a copy of the tenant's row from before the call.
+    pub(crate) async fn outwait_other_nodes(&self) {
+        if self.engine.store().is_shared() {
+            tokio::time::sleep(MAX_ROW_AGE).await;
+        }
     }
 
     /// For a cache's key. Take it before loading what is to be kept under it.

@@ -28,7 +28,7 @@ enum ProblemKind {
     DeliveryBacklog,
     /// The search could not decide whether an instance can finish.
     Unproven,
-    /// Emitted events are in the outbox.
+    /// Events have not reached a webhook.
     OutboxBacklog,
 }
 

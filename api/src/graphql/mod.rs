@@ -12,16 +12,20 @@ mod deployments;
 mod designing;
 mod doctor;
 mod drafts;
+mod event_feeds;
 mod events;
 mod execution;
 mod figures;
 mod handing_on;
 mod history;
+mod inbound_deliveries;
+mod inbound_webhooks;
 mod incidents;
 mod instance_control;
 mod instance_filter;
 mod instances;
 mod jobs;
+mod live;
 mod model_drafts;
 mod notifications;
 pub mod paging;
@@ -38,11 +42,15 @@ mod tenants;
 mod user_import;
 mod users;
 mod waits;
+mod webhook_deliveries;
+mod webhooks;
 
 use std::net::IpAddr;
 
-use async_graphql::{Context, EmptySubscription, MergedObject, Schema, SchemaBuilder};
+use async_graphql::{Context, MergedObject, Schema, SchemaBuilder};
 pub(crate) use execution::{Answer, Executor, Operation};
+pub(crate) use live::Following;
+use live::Subscription;
 use stepwell_engine::{Caller, Engine};
 
 /// Everything that can be read.
@@ -63,6 +71,9 @@ struct Query(
     jobs::JobQueries,
     incidents::IncidentQueries,
     events::EventQueries,
+    webhooks::WebhookQueries,
+    inbound_webhooks::InboundQueries,
+    event_feeds::FeedQueries,
     audit::AuditQueries,
     rehearsal::RehearsalQueries,
     designing::DesignQueries,
@@ -96,12 +107,16 @@ struct Mutation(
     incidents::IncidentMutations,
     waits::TimerMutations,
     events::EventMutations,
+    webhooks::WebhookMutations,
+    webhook_deliveries::DeliveryMutations,
+    inbound_webhooks::InboundMutations,
+    event_feeds::FeedMutations,
 );
 
-type ApiSchema = Schema<Query, Mutation, EmptySubscription>;
+type ApiSchema = Schema<Query, Mutation, Subscription>;
 
-fn schema() -> SchemaBuilder<Query, Mutation, EmptySubscription> {
-    Schema::build(Query::default(), Mutation::default(), EmptySubscription)
+fn schema() -> SchemaBuilder<Query, Mutation, Subscription> {
+    Schema::build(Query::default(), Mutation::default(), Subscription)
 }
 
 /// The schema in GraphQL's schema language.

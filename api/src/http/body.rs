@@ -18,11 +18,7 @@ const MAX_BODY_TIME: Duration = Duration::from_secs(120);
 
 pub(super) async fn read(payload: Payload, caller: &Caller, has_token: bool) -> Result<Bytes, Refusal> {
     let max_bytes = if matches!(caller, Caller::Anonymous(_)) { MAX_ANONYMOUS_BODY_BYTES } else { MAX_BODY_BYTES };
-    let body = tokio::time::timeout(MAX_BODY_TIME, collect(payload, max_bytes)).await.map_err(|_| {
-        let message = format!("A request's body must arrive within {} seconds.", MAX_BODY_TIME.as_secs());
-        Refusal(StatusCode::REQUEST_TIMEOUT, Error::LimitExceeded(message))
-    })??;
-    body.ok_or_else(|| {
+    read_up_to(payload, max_bytes).await?.ok_or_else(|| {
         let error = match caller {
             Caller::Anonymous(reason) if has_token => Error::Unauthenticated((*reason).into()),
             Caller::Anonymous(_) => Error::LimitExceeded(format!(
@@ -39,6 +35,13 @@ pub(super) async fn read(payload: Payload, caller: &Caller, has_token: bool) -> 
 }
 
 /// Nothing, if the body is too large.
+pub(super) async fn read_up_to(payload: Payload, max_bytes: usize) -> Result<Option<Bytes>, Refusal> {
+    tokio::time::timeout(MAX_BODY_TIME, collect(payload, max_bytes)).await.map_err(|_| {
+        let message = format!("A request's body must arrive within {} seconds.", MAX_BODY_TIME.as_secs());
+        Refusal(StatusCode::REQUEST_TIMEOUT, Error::LimitExceeded(message))
+    })?
+}
+
 async fn collect(mut payload: Payload, max_bytes: usize) -> Result<Option<Bytes>, Refusal> {
     let (mut body, mut received) = (BytesMut::new(), 0);
     while let Some(chunk) = payload.next().await {

@@ -12,8 +12,17 @@ pub(crate) const USER_HEADER: &str = "stepwell-user";
 
 impl State {
     pub(super) async fn caller(&self, request: &HttpRequest) -> Result<Caller> {
-        let caller = self.engine.authenticate(bearer_token(request)).await?;
-        let Some(user) = request.headers().get(USER_HEADER) else { return Ok(caller) };
-        Box::pin(caller.acting_for(&percent_encoding::percent_decode(user.as_bytes()).decode_utf8_lossy())).await
+        self.identify(bearer_token(request), acted_for(request).as_deref()).await
     }
+
+    pub(super) async fn identify(&self, token: Option<&str>, acted_for: Option<&str>) -> Result<Caller> {
+        let caller = self.engine.authenticate(token).await?;
+        let Some(user) = acted_for else { return Ok(caller) };
+        Box::pin(caller.acting_for(user)).await
+    }
+}
+
+pub(super) fn acted_for(request: &HttpRequest) -> Option<String> {
+    let user = request.headers().get(USER_HEADER)?;
+    Some(percent_encoding::percent_decode(user.as_bytes()).decode_utf8_lossy().into_owned())
 }

@@ -5,15 +5,19 @@ mod body;
 mod callers;
 mod files;
 mod graphql;
+mod hooks;
 mod proxies;
+mod socket;
 mod web_app;
 
 use std::net::TcpListener;
 use std::time::Duration;
 
+use actix_web::guard::fn_guard;
 use actix_web::web::{self, Data};
 use actix_web::{App, HttpResponse, HttpServer};
 use stepwell_engine::Engine;
+use tokio::sync::watch;
 pub(crate) use web_app::WebApp;
 
 pub(crate) use self::callers::USER_HEADER;
@@ -30,6 +34,8 @@ struct State {
     executor: Executor,
     /// How many stand before the server.
     proxies: usize,
+    /// Tells WebSockets to close, which would else hold the server up for all its grace.
+    stopping: watch::Sender<()>,
 }
 
 /// Serves until SIGTERM or SIGINT, and then lets the requests and writes under way finish.
@@ -40,12 +46,16 @@ pub(crate) async fn serve(
     web_app: WebApp,
 ) -> std::io::Result<()> {
     engine.start_workers().map_err(std::io::Error::other)?;
-    let state = Data::new(State { engine: engine.clone(), executor: Executor::new(), proxies });
+    let (signal, stopping) = (stop_signal()?, watch::Sender::new(()));
+    let state =
+        Data::new(State { stopping: stopping.clone(), engine: engine.clone(), executor: Executor::new(), proxies });
     let web_app = Data::new(web_app);
     let app = move || {
         App::new()
             .app_data(state.clone())
             .app_data(web_app.clone())
+            .service(web::resource("/graphql").guard(fn_guard(socket::is_asked_for)).get(socket::open))
+            .service(web::resource("/hooks/{tenant}/{name}").post(hooks::receive))
             .service(web::resource("/graphql").post(graphql::handle).get(graphql::handle))
             .service(web::resource("/audit.csv").get(audit::export))
             .service(web::resource("/files").post(files::upload))
@@ -58,7 +68,10 @@ pub(crate) async fn serve(
         .workers(cores.min(MAX_WORKERS))
         .keep_alive(KEEP_ALIVE)
         .tcp_nodelay(true)
-        .shutdown_signal(stop_signal()?)
+        .shutdown_signal(async move {
+            signal.await;
+            stopping.send_replace(());
+        })
         .shutdown_timeout(SHUTDOWN_GRACE_SECONDS);
     let outcome = server.listen(listener)?.run().await;
     engine.close().await;

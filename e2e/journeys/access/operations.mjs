@@ -51,6 +51,17 @@ const modelDraft = async ({ admin }) =>
   (await admin.query('{ modelDraft(key: "case") { key revision } }')) ??
   admin.mutate("saveModelDraft", { key: "case", resources: resources("draft") }, "key revision");
 
+const NO_EVENTS = { events: ["emitted.never"] };
+/** The server itself receives the pings. */
+const webhook = ({ server }) => ({ url: `${server.url}/readyz`, ...NO_EVENTS });
+const newWebhook = async (office) => (await office.admin.mutate("createWebhook", webhook(office))).id;
+const inbound = (name) => ({ name, action: "PUBLISH_MESSAGE", target: "news" });
+const newInbound = async (office) => (await office.admin.mutate("createInboundWebhook", inbound(office.name()))).id;
+const newFeed = async ({ admin }) => (await admin.mutate("createEventFeed", NO_EVENTS)).id;
+const byId = (make) => async (office) => ({ id: await make(office) });
+const inputById = (make) => async (office) => ({ input: { id: await make(office) } });
+const ADMIN_READS = { ...only("admin"), foreigner: "nothing" };
+
 export const OPERATIONS = {
   // Sessions
   signIn: {
@@ -339,4 +350,43 @@ export const OPERATIONS = {
   },
   broadcastSignal: { args: named((name) => ({ name })), expect: ADMINS, audit: "signal.broadcast" },
   emittedEvents: { args: from(() => ({})), expect: { ...only("admin"), foreigner: "nothing" } },
+
+  // Webhooks, feeds and subscriptions
+  eventTypes: { expect: ADMINS },
+  webhooks: { args: (office) => newWebhook(office).then(() => ({})), expect: ADMIN_READS },
+  webhook: { args: byId(newWebhook), expect: ADMIN_READS },
+  createWebhook: { args: (office) => ({ input: webhook(office) }), expect: ADMINS, audit: "webhook.created" },
+  updateWebhook: { args: inputById(newWebhook), expect: ADMIN_BY_ID, audit: "webhook.updated" },
+  rotateWebhookSecret: { args: inputById(newWebhook), expect: ADMIN_BY_ID, audit: "webhook.secret_rotated" },
+  deleteWebhook: { args: byId(newWebhook), expect: ADMIN_BY_ID, audit: "webhook.deleted" },
+  pingWebhook: { args: byId(newWebhook), expect: ADMIN_BY_ID, audit: "webhook.pinged" },
+  replayWebhookDelivery: {
+    async args(office) {
+      const webhookId = await newWebhook(office);
+      return { input: { webhookId, ...(await act(office.admin, "pingWebhook", webhookId, "eventId")) } };
+    },
+    expect: ADMIN_BY_ID,
+    audit: "webhook.replayed",
+  },
+  replayWebhookDeliveries: {
+    args: async (office) => ({ input: { webhookId: await newWebhook(office) } }),
+    expect: ADMIN_BY_ID,
+    audit: "webhook.replayed",
+  },
+  inboundWebhooks: { args: (office) => newInbound(office).then(() => ({})), expect: ADMIN_READS },
+  inboundWebhook: { args: byId(newInbound), expect: ADMIN_READS },
+  createInboundWebhook: { args: named(inbound), expect: ADMINS, audit: "inbound_webhook.created" },
+  updateInboundWebhook: { args: inputById(newInbound), expect: ADMIN_BY_ID, audit: "inbound_webhook.updated" },
+  rotateInboundWebhookSecret: {
+    args: inputById(newInbound),
+    expect: ADMIN_BY_ID,
+    audit: "inbound_webhook.secret_rotated",
+  },
+  deleteInboundWebhook: { args: byId(newInbound), expect: ADMIN_BY_ID, audit: "inbound_webhook.deleted" },
+  eventFeeds: { args: (office) => newFeed(office).then(() => ({})), expect: ADMIN_READS },
+  eventFeed: { args: byId(newFeed), select: "read { cursor }", expect: ADMIN_READS },
+  createEventFeed: { args: () => ({ input: NO_EVENTS }), expect: ADMINS, audit: "event_feed.created" },
+  deleteEventFeed: { args: byId(newFeed), expect: ADMIN_BY_ID, audit: "event_feed.deleted" },
+  inboxChanged: { expect: MEMBERS },
+  instanceChanged: { args: from(({ id }) => ({ id })), expect: { ...MEMBERS, [UNINVOLVED]: "NOT_FOUND" } },
 };

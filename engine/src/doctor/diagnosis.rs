@@ -17,14 +17,14 @@ pub enum ProblemKind {
     OverdueTimer,
     UntakenJob,
     DeliveryBacklog,
-    Unproven,
     OutboxBacklog,
+    Unproven,
 }
 
 impl ProblemKind {
     /// The others are only worth knowing: they neither fail a scan nor notify anyone.
     pub fn needs_attention(self) -> bool {
-        !matches!(self, Self::Unproven | Self::OutboxBacklog)
+        self != Self::Unproven
     }
 
     pub fn title(self) -> &'static str {
@@ -38,7 +38,7 @@ impl ProblemKind {
             Self::UntakenJob => "Jobs that no worker takes",
             Self::DeliveryBacklog => "Messages, signals and steps that are overdue",
             Self::Unproven => "Instances too intricate to judge",
-            Self::OutboxBacklog => "Events in the outbox",
+            Self::OutboxBacklog => "Events that a webhook has not taken",
         }
     }
 
@@ -55,7 +55,7 @@ impl ProblemKind {
             Self::UntakenJob => "Start a worker for the topic, or answer the jobs with `completeJob`.",
             Self::DeliveryBacklog => "Check that a server is running and keeps up, and read its log.",
             Self::Unproven => "They may be well. Splitting the model into subprocesses lets the search decide.",
-            Self::OutboxBacklog => "They stay there for programs to read through the API.",
+            Self::OutboxBacklog => "Read the webhook's log and mend its receiver. Then call `replayWebhookDeliveries`.",
         }
     }
 }

@@ -12,6 +12,7 @@ use roots::Examiner;
 use stepwell_kernel::{Address, Key, RootId};
 use tokio::sync::{Semaphore, oneshot};
 
+use crate::runtime::{first_id_at, made_at};
 use crate::store::{Belonging, Db, Lane, TenantDb};
 use crate::{Engine, Error, PageRequest, Result, StartError, TenantId};
 
@@ -117,8 +118,11 @@ async fn find_backlogs(db: &TenantDb, due_before: Timestamp, diagnosis: &mut Dia
             diagnosis.add(ProblemKind::DeliveryBacklog, backlog(message, overdue));
         }
     }
-    if let Some(size) = db.outbox_size().await? {
-        diagnosis.add(ProblemKind::OutboxBacklog, backlog("emitted events are in the outbox", size));
+    for webhook in db.integrations().await?.webhooks {
+        if let Some((count, first)) = db.undelivered(webhook.id, first_id_at(due_before)).await? {
+            let message = format!("events have not reached the webhook {}", webhook.id);
+            diagnosis.add(ProblemKind::OutboxBacklog, backlog(&message, (count, made_at(first))));
+        }
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use crate::Result;
+use crate::clock::instant;
 use crate::identity::random_bytes;
 
 /// Leaves 52 bits for microseconds, which last until the year 2112.
@@ -34,10 +35,14 @@ pub(crate) fn first_id_at(time: Timestamp) -> i64 {
     time.as_microsecond().saturating_mul(1 << NODE_BITS)
 }
 
+/// When an id was drawn.
+pub fn made_at(id: i64) -> Timestamp {
+    instant(id >> NODE_BITS)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::clock::instant;
 
     #[test]
     fn ids_rise_even_if_the_clock_stands_still_or_goes_back() {

@@ -23,6 +23,7 @@ pub(crate) use command::{Done, Failure, Halt, Order, busy};
 pub(crate) use facts::Gathered;
 use ids::Ids;
 pub(crate) use ids::first_id_at;
+pub use ids::made_at;
 pub(crate) use lineage::Lineage;
 use pacing::Pacing;
 use turn::Roots;
@@ -55,6 +56,11 @@ impl Engine {
 }
 
 impl Tenant {
+    /// Runs a script outside any step, on another thread if this tenant's have lately been slow.
+    pub(crate) async fn paced<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        self.engine().runtime().pacing.run(self.id(), false, work).await
+    }
+
     /// Commits rows that change no root.
     pub(crate) async fn store(&self, mut rows: Rows) -> Result<Commit> {
         rows.api_key = self.api_key();

@@ -12,13 +12,17 @@ pub mod doctor;
 pub mod drafts;
 pub mod events;
 pub mod explanation;
+pub mod feeds;
 pub mod figures;
 pub mod files;
 pub mod history;
+pub mod inbound;
 pub mod incidents;
 mod input;
 pub mod instances;
+pub mod integrations;
 pub mod jobs;
+pub mod live;
 pub mod model_drafts;
 mod names;
 pub mod notifications;
@@ -35,6 +39,7 @@ pub mod tenants;
 pub mod user_import;
 pub mod users;
 pub mod waits;
+pub mod webhooks;
 
 #[cfg(test)]
 mod tests;

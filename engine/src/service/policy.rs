@@ -36,6 +36,10 @@ pub enum Action<'a> {
     Work(Extent<'a>),
     /// Move running instances to another version.
     Migrate(Extent<'a>),
+    /// Set up webhooks and feeds, and read the webhooks' logs.
+    ManageWebhooks,
+    /// Read a feed's events.
+    ReadFeeds,
     /// Read the audit log. The operator's holds the platform's acts alone.
     ReadAudit,
 }
@@ -83,6 +87,8 @@ impl<'a> Action<'a> {
             Self::View(extent) => (Grantee::Holders(Permission::View, extent), "see this"),
             Self::Operate(extent) => (Grantee::Holders(Permission::Operate, extent), "do this"),
             Self::Migrate(extent) => (Grantee::Holders(Permission::Migrate, extent), "migrate instances"),
+            Self::ManageWebhooks => (Grantee::Admins, "manage its webhooks and feeds"),
+            Self::ReadFeeds => (Grantee::Holders(Permission::View, Extent::EveryProcess), "read a feed"),
             Self::ReadAudit => (Grantee::AdminsAndOperator, "read its audit log"),
         }
     }

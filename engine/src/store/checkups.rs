@@ -10,8 +10,8 @@ use stepwell_scripting::Name;
 use super::codec::decode;
 use super::instances::status_number;
 use super::prelude::*;
-use super::schema::{checkups, chores, instances, outbox, starts};
-use super::{EmittedEvent, Lane, Root, TaskStatus};
+use super::schema::{checkups, chores, instances, starts};
+use super::{Lane, Root, TaskStatus};
 use crate::TenantId;
 use crate::clock::instant;
 
@@ -115,15 +115,6 @@ impl TenantDb {
             .select((starts::process, starts::element, starts::due_at));
         let rows = query!(self, |connection| rows.load::<(String, String, Option<i64>)>(connection))?;
         Ok(rows.into_iter().filter_map(|(process, element, due)| Some((process, element, instant(due?)))).collect())
-    }
-
-    /// How many events the outbox holds, and when the first was emitted.
-    pub(crate) async fn outbox_size(&self) -> Result<Option<(u64, Timestamp)>> {
-        let rows = outbox::table.filter(outbox::tenant.eq(self.tenant));
-        let first = query!(self, |connection| rows.order(outbox::id).select(outbox::data).first::<Vec<u8>>(connection));
-        let Some(first) = first.optional()? else { return Ok(None) };
-        let count = query!(self, |connection| rows.count().get_result::<i64>(connection))?;
-        Ok(Some((count.unsigned_abs(), decode::<EmittedEvent>(&first)?.at)))
     }
 
     /// Postpones the tenant's scan to `until`, unless another node has done so first.

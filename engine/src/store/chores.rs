@@ -118,7 +118,7 @@ impl Db {
     }
 }
 
-/// Wakes this node's workers when one of its commits leaves a chore. Other nodes' chores are found by polling.
+/// Wakes this node's workers when a commit leaves a chore. Other nodes' come through the relay, or are found by polling.
 #[derive(Default)]
 pub(crate) struct Alarms([Alarm; Lane::ALL.len()]);
 

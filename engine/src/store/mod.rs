@@ -4,6 +4,7 @@
 //! method serves a shared read connection, from [`Store::read`], and a transaction, inside [`Store::write`].
 
 mod api_keys;
+mod arrivals;
 mod audiences;
 mod audit;
 mod cached;
@@ -14,22 +15,26 @@ mod commit;
 mod companions;
 mod connection;
 mod definitions;
+mod deliveries;
 mod departments;
 mod drafts;
+mod emitted;
 mod failure;
+mod feeds;
 mod files;
 pub(crate) mod folder;
 mod forms;
 mod grants;
 mod history;
 mod instances;
+mod integrations;
 mod keyset;
 mod messages;
 mod migrate;
 mod model_drafts;
+mod news;
 mod notifications;
 mod numbers;
-mod outbox;
 mod postgres;
 mod readers;
 mod roles;
@@ -51,6 +56,7 @@ mod writer;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use arrivals::{Arrival, ArrivalOutcome};
 pub(crate) use audiences::{Audience, Involvement, Reach};
 pub use audit::{Act, AuditEntry, AuditFilter};
 pub use cached::cached;
@@ -62,15 +68,17 @@ pub(crate) use connection::query;
 use connection::{Database, Purpose};
 pub use connection::{Db, Link, TenantDb};
 pub use definitions::ProcessVersion;
+pub use deliveries::{Delivery, DeliveryAttempt, DeliveryStatus};
 pub(crate) use drafts::DraftKey;
+pub use emitted::EmittedEvent;
 pub(crate) use forms::FormRow;
 pub(crate) use instances::StoredInstance;
 pub use instances::{Comparison, InstanceCursor, InstanceFilter, VariableCondition};
 pub(crate) use messages::Message;
 pub use model_drafts::ModelDraft;
+pub(crate) use news::{Topic, Watch};
 pub use notifications::{Notice, Notification};
 pub(crate) use numbers::Unnumbered;
-pub use outbox::EmittedEvent;
 use readers::Readers;
 pub(crate) use roots::{Root, Wanted};
 pub(crate) use sessions::Session;
@@ -136,6 +144,18 @@ impl Store {
         work: impl AsyncFnOnce(Db) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         self.writer.write(work).await
+    }
+
+    /// Whether other nodes may use the same database.
+    pub(crate) fn is_shared(&self) -> bool {
+        matches!(*self.readers.database, Database::Postgres(_))
+    }
+
+    /// Exchanges news with any other nodes, for ever. `node` tells this one from them.
+    pub(crate) async fn relay_news(&self, node: i64) {
+        if let Database::Postgres(server) = &*self.readers.database {
+            postgres::relay(server, self.news(), self.alarms(), node).await;
+        }
     }
 
     /// Waits for the transactions under way, and refuses further ones.

@@ -80,7 +80,7 @@ impl TenantDb {
     pub(crate) async fn notify(&self, to: Audience, notice: &Notice) -> Result<()> {
         let mut rows = Rows::new(TenantId(self.tenant));
         rows.notify(to, notice);
-        self.db.write_rows([&rows].into_iter()).await
+        self.add(&rows).await
     }
 
     /// Newest first. Each audience is one range of the key, so a page costs the same however many lie behind it.

@@ -19,6 +19,7 @@ pub struct TenantRow {
     pub(crate) people_revision: i64,
     pub(crate) process_revision: i64,
     pub(crate) calendar: Option<String>,
+    pub(crate) integration_revision: i64,
 }
 
 /// What a tenant's administrators can change.
@@ -33,6 +34,8 @@ pub(crate) enum Revised {
     /// Users, roles, permissions, departments, stand-ins, sessions, or the tenant's own fields.
     People,
     Processes,
+    /// Webhooks and feeds.
+    Integrations,
 }
 
 impl Db {
@@ -60,6 +63,7 @@ impl Db {
             people_revision: 0,
             process_revision: 0,
             calendar: None,
+            integration_revision: 0,
         };
         query!(self, |connection| insert_into(tenants::table).values(&row).execute(connection))?;
         Ok(row)
@@ -73,19 +77,22 @@ impl TenantDb {
 
     /// Raises a revision, and gives it. That locks the tenant's row, so its administrative changes run one at a time.
     pub(crate) async fn revise(&self, revised: Revised) -> Result<i64> {
-        let (people, processes) = match revised {
-            Revised::People => (1, 0),
-            Revised::Processes => (0, 1),
+        let (people, processes, integrations) = match revised {
+            Revised::People => (1, 0, 0),
+            Revised::Processes => (0, 1, 0),
+            Revised::Integrations => (0, 0, 1),
         };
         let raised = (
             tenants::people_revision.eq(tenants::people_revision + people),
             tenants::process_revision.eq(tenants::process_revision + processes),
+            tenants::integration_revision.eq(tenants::integration_revision + integrations),
         );
         query!(self, |connection| update(tenants::table.find(self.tenant)).set(raised).execute(connection))?;
         let row = self.tenant_row().await?;
         Ok(match revised {
             Revised::People => row.people_revision,
             Revised::Processes => row.process_revision,
+            Revised::Integrations => row.integration_revision,
         })
     }
 

@@ -5,6 +5,7 @@ mod lanes;
 mod start_timers;
 pub(crate) mod sweeping;
 mod tallying;
+pub(crate) mod webhooks;
 
 use std::time::Duration;
 
@@ -36,7 +37,9 @@ impl Engine {
         let runtime = (tokio::runtime::Builder::new_current_thread().enable_all().build())
             .map_err(StartError::context("cannot start the workers"))?;
         let engine = self.clone();
+        let sending = webhooks::start(self.clone())?;
         let work = async move {
+            let _sending = sending;
             let lanes = join_all(Lane::ALL.map(|lane| lanes::work(&engine, lane)));
             tokio::select! {
                 _ = join3(lanes, start_timers::work(&engine), crate::doctor::daily::work(&engine)) => {}

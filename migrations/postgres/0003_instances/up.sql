@@ -140,7 +140,7 @@ CREATE TABLE signal_receipts (
 );
 
 -- The named events that scripts have emitted.
-CREATE TABLE outbox (
+CREATE TABLE emitted_events (
     tenant INTEGER NOT NULL,
     id BIGINT NOT NULL,
     data BYTEA NOT NULL,

@@ -139,7 +139,7 @@ CREATE TABLE signal_receipts (
 ) WITHOUT ROWID;
 
 -- The named events that scripts have emitted.
-CREATE TABLE outbox (
+CREATE TABLE emitted_events (
     tenant INTEGER NOT NULL,
     id BIGINT NOT NULL,
     data BLOB NOT NULL,

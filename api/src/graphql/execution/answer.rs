@@ -39,6 +39,14 @@ impl Answer {
         self.data.is_some()
     }
 
+    pub(crate) fn has_data(&self) -> bool {
+        self.data.as_ref().is_some_and(|data| *data != Value::Null)
+    }
+
+    pub(crate) fn errors(&self) -> &[ServerError] {
+        &self.errors
+    }
+
     pub(crate) fn is_unavailable(&self) -> bool {
         self.errors.iter().any(|error| matches!(error.source(), Some(Error::Unavailable(_) | Error::Internal(_))))
     }

@@ -14,15 +14,16 @@ pub(crate) use answer::Answer;
 use async_graphql::async_trait::async_trait;
 use async_graphql::extensions::{Extension, ExtensionContext, ExtensionFactory, NextExecute};
 use async_graphql::parser::parse_query;
-use async_graphql::parser::types::{ExecutableDocument, OperationDefinition, OperationType};
+use async_graphql::parser::types::{ExecutableDocument, OperationDefinition, OperationType, Selection};
 use async_graphql::{Request, Response, ValidationMode, Value};
+use futures_util::StreamExt;
 pub(crate) use operation::Operation;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
 use stepwell_engine::Error;
 use variables::InputTypes;
 
-use super::{ApiSchema, Visit, schema};
+use super::{ApiSchema, Following, Visit, schema};
 
 /// Counted in text. A parsed document takes some twenty times as much.
 const MAX_CACHED_BYTES: u64 = 256 << 10;
@@ -51,6 +52,10 @@ impl Prepared {
     pub(crate) fn is_mutation(&self) -> bool {
         self.kind == OperationType::Mutation
     }
+
+    pub(crate) fn is_subscription(&self) -> bool {
+        self.kind == OperationType::Subscription
+    }
 }
 
 impl Executor {
@@ -72,6 +77,7 @@ impl Executor {
             None => (Arc::new(parse(&key.0)?), false),
         };
         let definition = select(&document, key.1.as_deref())?;
+        check_subscription(definition)?;
         self.input_types.coerce(definition, &mut variables)?;
         cost::check(&document, definition, &variables)?;
         let request = |variables| {
@@ -100,7 +106,33 @@ impl Executor {
     }
 
     pub(crate) async fn execute(&self, prepared: Prepared, visit: Visit) -> Answer {
+        if prepared.is_subscription() {
+            return Error::invalid("query", "a subscription needs a WebSocket at this URL, with `graphql-ws`").into();
+        }
         Answer::executed(self.runner.execute(prepared.request.data(visit)).await)
+    }
+
+    /// Runs a subscription once. Nothing, if it has nothing to tell.
+    pub(crate) async fn look(
+        &self,
+        subscription: &mut Prepared,
+        visit: Visit,
+        following: &Following,
+    ) -> Option<Answer> {
+        let original = &mut subscription.request;
+        let mut request = Request::new(String::new()).variables(original.variables.clone());
+        request.operation_name.clone_from(&original.operation_name);
+        request.set_parsed_query(original.parsed_query().ok()?.clone());
+        self.runner.execute_stream(request.data(visit).data(following.clone())).next().await.map(Answer::executed)
+    }
+}
+
+/// The executor would pass over a fragment at the root in silence.
+fn check_subscription(operation: &OperationDefinition) -> Result<(), Error> {
+    match &operation.selection_set.node.items[..] {
+        _ if operation.ty != OperationType::Subscription => Ok(()),
+        [only] if matches!(only.node, Selection::Field(_)) => Ok(()),
+        _ => Err(Error::invalid("query", "a subscription has exactly one field at its root, and no fragment there")),
     }
 }
 

@@ -16,6 +16,7 @@ pub(super) use rows::cells;
 use tokio::sync::oneshot;
 pub(super) use writes::Write;
 
+use super::news::News;
 use super::writer::{Pool, Statements};
 use super::{Alarms, Store};
 use crate::{Error, Result};
@@ -36,6 +37,7 @@ pub(crate) enum Commit {
 pub(super) struct Commits {
     queue: Mutex<Queue>,
     alarms: Alarms,
+    news: Arc<News>,
 }
 
 #[derive(Default)]
@@ -60,6 +62,10 @@ impl Store {
 
     pub(crate) fn alarms(&self) -> &Alarms {
         &self.commits.alarms
+    }
+
+    pub(crate) fn news(&self) -> &Arc<News> {
+        &self.commits.news
     }
 
     fn enqueue(&self, member: Member) -> Result<()> {
@@ -120,6 +126,9 @@ impl Commits {
             };
             for member in batch {
                 member.rows.alarms().for_each(|(lane, due_at)| self.alarms.ring(lane, due_at));
+                if !matches!(outcome, Ok(Commit::Lost)) {
+                    self.news.publish(&member.rows);
+                }
                 (member.answer)(outcome.clone());
             }
         }

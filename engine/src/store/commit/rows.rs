@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use jiff::Timestamp;
 
 use super::Write;
-use crate::store::{Act, Lane, Unnumbered};
+use crate::store::{Act, Lane, Topic, Unnumbered};
 use crate::{ApiKeyId, TenantId};
 
 /// One tenant's rows, to be stored together. Each store module adds the methods for its own tables.
@@ -18,6 +18,7 @@ pub(crate) struct Rows {
     pub(crate) api_key: Option<ApiKeyId>,
     /// The root that these rows start, if its process numbers its requests.
     pub(crate) unnumbered: Option<Box<Unnumbered>>,
+    announced: Vec<Topic>,
     earliest_chores: [Option<i64>; Lane::ALL.len()],
     bytes: usize,
 }
@@ -49,6 +50,7 @@ impl Rows {
             acts: Vec::new(),
             api_key: None,
             unnumbered: None,
+            announced: Vec::new(),
             earliest_chores: Default::default(),
             bytes: 0,
         }
@@ -85,7 +87,30 @@ impl Rows {
         *earliest = due_at.min(*earliest);
     }
 
-    pub(super) fn alarms(&self) -> impl Iterator<Item = (Lane, i64)> {
+    /// Wakes whoever watches the topic, on any node, once the group commit has stored these rows.
+    pub(crate) fn announce(&mut self, topic: Topic) {
+        self.announced.push(topic);
+    }
+
+    pub(in crate::store) fn has_announcements(&self) -> bool {
+        !self.announced.is_empty()
+    }
+
+    /// Roots and inboxes are read off the rows, so that they cost nothing while nobody watches.
+    pub(in crate::store) fn topics(&self) -> impl Iterator<Item = Topic> {
+        let touched = self.list.iter().filter_map(|row| match row.write {
+            Write::Root => row.cells[1].number().map(Topic::Root),
+            Write::Inbox | Write::DropInbox | Write::Notification => Some(Topic::Inbox(row.cells[1].text()?.into())),
+            _ => None,
+        });
+        touched.chain(self.announced.iter().cloned())
+    }
+
+    pub(in crate::store) fn tenant(&self) -> TenantId {
+        self.tenant
+    }
+
+    pub(in crate::store) fn alarms(&self) -> impl Iterator<Item = (Lane, i64)> {
         Lane::ALL.into_iter().zip(self.earliest_chores).filter_map(|(lane, due_at)| Some((lane, due_at?)))
     }
 

@@ -16,7 +16,7 @@ use diesel_async::AsyncPgConnection;
 use super::rows::{Cell, Row};
 use super::writes::{Action, Shape, listed};
 use super::{Rows, Write};
-use crate::store::{Db, Link};
+use crate::store::{Db, Link, TenantDb};
 use crate::{Error, Result};
 
 const POSTGRES_DEADLOCK: &str = "40P01";
@@ -55,6 +55,13 @@ fn joined(rows: &[&Row]) -> Vec<Row> {
         by_tenant.entry(row.cells[0].number()).and_modify(append).or_insert_with(|| row.clone());
     }
     by_tenant.into_values().collect()
+}
+
+impl TenantDb {
+    /// Writes rows within a transaction. What they announce is found by polling.
+    pub(crate) async fn add(&self, rows: &Rows) -> Result<()> {
+        self.db.write_rows(std::iter::once(rows)).await
+    }
 }
 
 fn lost() -> Error {

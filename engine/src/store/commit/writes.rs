@@ -22,7 +22,10 @@ pub(in crate::store) enum Write {
     DropMessage,
     Attachment,
     DropUpload,
-    Outbox,
+    EmittedEvent,
+    Delivery,
+    FeedEvent,
+    Arrival,
     Notification,
     TallyLog,
     DropTallyLog,
@@ -100,7 +103,10 @@ impl Write {
             Write::SignalReceipt => ("signal_receipts", "signal, root", "", Insert),
             Write::Attachment => ("attachments", "root, file", "", Ensure),
             Write::DropUpload => ("uploads", "owner, file", "", Delete),
-            Write::Outbox => ("outbox", "id", "data", Insert),
+            Write::EmittedEvent => ("emitted_events", "id", "data", Insert),
+            Write::Delivery => ("deliveries", "integration, id", "status, due_at, tries, kind, attempts, body", Insert),
+            Write::FeedEvent => ("feed_events", "integration, id", "position, body", Insert),
+            Write::Arrival => ("arrivals", "integration, id", "accepted_as, data", Insert),
             Write::Notification => ("notifications", "audience, id", "at, kind, instance, task, parameters", Insert),
         };
         Shape { table, key, others, action }

@@ -1,5 +1,6 @@
 //! Connecting to PostgreSQL from a URL.
 
+mod relay;
 mod tls;
 
 use std::error::Error;
@@ -7,6 +8,7 @@ use std::time::Duration;
 
 use diesel_async::AsyncPgConnection;
 use percent_encoding::percent_decode_str;
+pub(super) use relay::relay;
 use tokio::task::JoinHandle;
 use tokio_postgres::Config;
 use tokio_postgres_rustls::MakeRustlsConnect;

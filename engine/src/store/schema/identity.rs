@@ -17,6 +17,7 @@ diesel::table! {
         people_revision -> BigInt,
         process_revision -> BigInt,
         calendar -> Nullable<Text>,
+        integration_revision -> BigInt,
     }
 }
 

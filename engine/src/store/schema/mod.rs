@@ -2,6 +2,7 @@
 
 mod deployment;
 mod designing;
+mod events;
 mod figures;
 mod filling_in;
 mod identity;
@@ -12,6 +13,7 @@ mod running;
 
 pub(crate) use deployment::*;
 pub(crate) use designing::*;
+pub(crate) use events::*;
 pub(crate) use figures::*;
 pub(crate) use filling_in::*;
 pub(crate) use identity::*;

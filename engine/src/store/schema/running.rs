@@ -121,7 +121,7 @@ diesel::table! {
 }
 
 diesel::table! {
-    outbox (tenant, id) {
+    emitted_events (tenant, id) {
         tenant -> Integer,
         id -> BigInt,
         data -> Binary,

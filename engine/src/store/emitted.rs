@@ -9,7 +9,7 @@ use super::Rows;
 use super::codec::{decode, encode};
 use super::commit::{Write, cells};
 use super::prelude::*;
-use super::schema::outbox;
+use super::schema::emitted_events;
 use crate::{Page, PageRequest};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,17 +26,17 @@ pub struct EmittedEvent {
 
 impl Rows {
     pub(crate) fn add_event(&mut self, event: &EmittedEvent) {
-        self.push(Write::Outbox, cells![event.id, encode(event)]);
+        self.push(Write::EmittedEvent, cells![event.id, encode(event)]);
     }
 }
 
 impl TenantDb {
     /// Newest first.
     pub(crate) async fn emitted_events(&self, request: &PageRequest<i64>) -> Result<Page<EmittedEvent>> {
-        let rows = (outbox::table.filter(outbox::tenant.eq(self.tenant)))
-            .filter(outbox::id.lt(request.after.unwrap_or(i64::MAX)))
-            .order(outbox::id.desc())
-            .select(outbox::data);
+        let rows = (emitted_events::table.filter(emitted_events::tenant.eq(self.tenant)))
+            .filter(emitted_events::id.lt(request.after.unwrap_or(i64::MAX)))
+            .order(emitted_events::id.desc())
+            .select(emitted_events::data);
         let rows = query!(self, |connection| rows.limit(request.limit()).load::<Vec<u8>>(connection))?;
         Ok(request.page(rows.iter().map(|data| decode(data)).collect::<Result<_>>()?))
     }

@@ -1,0 +1,54 @@
+//! One operation on a WebSocket: a query, which is answered once, or a subscription, which is run at every change.
+
+use serde_json::value::RawValue;
+use stepwell_engine::{Caller, Error};
+
+use super::{Ending, Peer};
+use crate::graphql::{Following, Operation, Visit};
+
+pub(super) async fn run(mut peer: Peer, id: String, payload: Box<RawValue>) {
+    if let Err(ending) = answer(&mut peer, &id, &payload).await {
+        peer.close(ending).await;
+    }
+}
+
+async fn answer(peer: &mut Peer, id: &str, payload: &RawValue) -> Result<(), Ending> {
+    let state = peer.state.clone();
+    let prepared = match Operation::from_json(payload.get().as_bytes()) {
+        Ok(operation) => state.executor.prepare(operation).await,
+        Err(error) => Err(error.into()),
+    };
+    let prepared = match prepared {
+        // An answer that is lost with its connection could not be told from a change that was never made.
+        Ok(prepared) if prepared.is_mutation() => {
+            return peer
+                .refuse(id, &Error::invalid("", "Send a mutation with POST, not over the WebSocket.").into())
+                .await;
+        }
+        Ok(prepared) => prepared,
+        Err(refusal) => return peer.refuse(id, &refusal).await,
+    };
+    if !prepared.is_subscription() {
+        let answer = match peer.caller().await? {
+            Ok(caller) => state.executor.execute(prepared, visit(peer, caller)).await,
+            Err(error) => return peer.refuse(id, &error.into()).await,
+        };
+        peer.send("next", Some(id), Some(&answer)).await?;
+        return peer.signal("complete", Some(id)).await;
+    }
+    let (mut subscription, following) = (prepared, Following::default());
+    loop {
+        if let Ok(caller) = peer.caller().await? {
+            match state.executor.look(&mut subscription, visit(peer, caller), &following).await {
+                Some(answer) if answer.has_data() => peer.send("next", Some(id), Some(&answer)).await?,
+                Some(answer) if !answer.is_unavailable() => return peer.refuse(id, &answer).await,
+                _ => {}
+            }
+        }
+        following.lock().await.wait().await;
+    }
+}
+
+fn visit(peer: &Peer, caller: Caller) -> Visit {
+    Visit { engine: peer.state.engine.clone(), caller, address: peer.address }
+}

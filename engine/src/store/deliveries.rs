@@ -1,0 +1,216 @@
+//! The outbox: each event that a webhook is to get, and what has become of it.
+
+use diesel::dsl::{count_star, min, sql};
+use diesel::sql_types::{BigInt, Bool};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::codec::{decode, encode, indexed};
+use super::commit::{Write, cells};
+use super::prelude::*;
+use super::schema::{deliveries, integrations};
+use super::{Link, Rows, Topic, cached};
+use crate::clock::instant;
+use crate::events::PING;
+use crate::{Page, PageRequest, TenantId};
+
+/// The numbers are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DeliveryStatus {
+    Pending = 0,
+    Delivered = 1,
+    Failed = 2,
+}
+
+impl DeliveryStatus {
+    const ALL: [Self; 3] = [Self::Pending, Self::Delivered, Self::Failed];
+}
+
+/// One event on its way to one webhook. The body is kept apart.
+#[derive(Clone)]
+pub struct Delivery {
+    pub webhook: i64,
+    pub event: i64,
+    pub kind: String,
+    pub status: DeliveryStatus,
+    pub due_at: Option<Timestamp>,
+    /// The attempts since it was raised or last replayed.
+    pub(crate) tries: i16,
+    /// Oldest first.
+    pub attempts: Vec<DeliveryAttempt>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct DeliveryAttempt {
+    #[serde(with = "jiff::fmt::serde::timestamp::microsecond::required")]
+    pub at: Timestamp,
+    pub milliseconds: u32,
+    pub status_code: Option<u16>,
+    /// Why there was no answer.
+    pub error: Option<String>,
+    /// How an answer that was no success began.
+    pub response: Option<String>,
+}
+
+impl Delivery {
+    pub(crate) fn new(webhook: i64, event: i64, kind: &str, now: Timestamp) -> Self {
+        let (kind, status) = (indexed(kind).into_owned(), DeliveryStatus::Pending);
+        Delivery { webhook, event, kind, status, due_at: Some(now), tries: 0, attempts: Vec::new() }
+    }
+}
+
+macro_rules! columns {
+    () => {{
+        use deliveries::*;
+        (integration, id, kind, status, due_at, tries, attempts)
+    }};
+}
+
+macro_rules! of_webhook {
+    ($db:expr, $webhook:expr) => {
+        deliveries::table.filter(deliveries::tenant.eq($db.tenant)).filter(deliveries::integration.eq($webhook))
+    };
+}
+
+type Row = (i64, i64, String, i16, Option<i64>, i16, Option<Vec<u8>>);
+
+fn read((webhook, event, kind, status, due_at, tries, attempts): Row) -> Result<Delivery> {
+    let status = DeliveryStatus::ALL.into_iter().find(|known| *known as i16 == status);
+    let status = status.unwrap_or(DeliveryStatus::Failed);
+    let attempts = attempts.map(|attempts| decode(&attempts)).transpose()?.unwrap_or_default();
+    Ok(Delivery { webhook, event, kind, status, due_at: due_at.map(instant), tries, attempts })
+}
+
+impl Rows {
+    pub(crate) fn add_delivery(&mut self, delivery: Delivery, body: Vec<u8>) {
+        let Delivery { webhook, event, kind, status, due_at, tries, attempts } = delivery;
+        let attempts = (!attempts.is_empty()).then(|| encode(&attempts));
+        self.push(Write::Delivery, cells![webhook, event, status as i16, due_at, tries, kind, attempts, body]);
+        self.announce(Topic::Webhook(webhook));
+    }
+}
+
+impl TenantDb {
+    /// Leases those that are longest overdue, and gives them with their bodies. Call it in a transaction.
+    pub(crate) async fn claim_deliveries(
+        &self,
+        webhook: i64,
+        now: Timestamp,
+        lease: Timestamp,
+        limit: usize,
+    ) -> Result<Vec<(Delivery, Vec<u8>)>> {
+        let due = (of_webhook!(self, webhook).filter(deliveries::due_at.le(now.as_microsecond())))
+            .order((deliveries::due_at, deliveries::id))
+            .limit(limit as i64)
+            .select((columns!(), deliveries::body));
+        let due: Vec<(Row, Vec<u8>)> = self.note(match self.link() {
+            Link::Postgres { connection, .. } => {
+                diesel_async::RunQueryDsl::load(due.for_update().skip_locked(), &mut &*connection).await
+            }
+            Link::Sqlite(connection) => diesel::RunQueryDsl::load(due, &mut *connection.lock()),
+        })?;
+        if !due.is_empty() {
+            let events: Vec<i64> = due.iter().map(|(row, _)| row.1).collect();
+            let claimed = of_webhook!(self, webhook).filter(deliveries::id.eq_any(events));
+            let claiming = update(claimed).set(deliveries::due_at.eq(lease.as_microsecond()));
+            query!(self, |connection| claiming.execute(connection))?;
+        }
+        due.into_iter().map(|(row, body)| Ok((read(row)?, body))).collect()
+    }
+
+    /// Changes nothing if the delivery has been claimed or replayed since it was leased.
+    pub(crate) async fn settle_delivery(&self, delivery: &Delivery, lease: Timestamp) -> Result<()> {
+        let row = deliveries::table.find((self.tenant, delivery.webhook, delivery.event));
+        let changes = (
+            deliveries::status.eq(delivery.status as i16),
+            deliveries::due_at.eq(delivery.due_at.map(Timestamp::as_microsecond)),
+            deliveries::tries.eq(delivery.tries),
+            deliveries::attempts.eq(encode(&delivery.attempts)),
+        );
+        let settling = update(row.filter(deliveries::due_at.eq(lease.as_microsecond()))).set(changes);
+        query!(self, |connection| cached(settling).execute(connection))?;
+        Ok(())
+    }
+
+    /// Makes them due at once, with all their retries before them.
+    pub(crate) async fn requeue_deliveries(&self, webhook: i64, events: &[i64], now: Timestamp) -> Result<usize> {
+        let changes = (
+            deliveries::status.eq(DeliveryStatus::Pending as i16),
+            deliveries::due_at.eq(now.as_microsecond()),
+            deliveries::tries.eq(0_i16),
+        );
+        let rows = of_webhook!(self, webhook).filter(deliveries::id.eq_any(events));
+        Ok(query!(self, |connection| update(rows).set(changes).execute(connection))?)
+    }
+
+    /// Oldest first.
+    pub(crate) async fn delivery_ids(
+        &self,
+        webhook: i64,
+        status: DeliveryStatus,
+        after: i64,
+        limit: usize,
+    ) -> Result<Vec<i64>> {
+        let rows = (of_webhook!(self, webhook).filter(deliveries::status.eq(status as i16)))
+            .filter(deliveries::id.gt(after))
+            .order(deliveries::id)
+            .limit(limit as i64)
+            .select(deliveries::id);
+        Ok(query!(self, |connection| rows.load(connection))?)
+    }
+
+    /// Newest first.
+    pub(crate) async fn deliveries(
+        &self,
+        webhook: i64,
+        status: Option<DeliveryStatus>,
+        request: &PageRequest<i64>,
+    ) -> Result<Page<Delivery>> {
+        let rows = (of_webhook!(self, webhook).filter(deliveries::id.lt(request.after.unwrap_or(i64::MAX))))
+            .order(deliveries::id.desc())
+            .limit(request.limit())
+            .select(columns!());
+        let rows = match status {
+            Some(status) => {
+                query!(self, |connection| rows.filter(deliveries::status.eq(status as i16)).load::<Row>(connection))
+            }
+            None => query!(self, |connection| rows.load::<Row>(connection)),
+        };
+        Ok(request.page(rows?.into_iter().map(read).collect::<Result<_>>()?))
+    }
+
+    pub(crate) async fn delivery(&self, webhook: i64, event: i64) -> Result<Option<Delivery>> {
+        let row = deliveries::table.find((self.tenant, webhook, event)).select(columns!());
+        query!(self, |connection| row.first::<Row>(connection)).optional()?.map(read).transpose()
+    }
+
+    pub(crate) async fn delivery_body(&self, webhook: i64, event: i64) -> Result<Option<Vec<u8>>> {
+        let row = deliveries::table.find((self.tenant, webhook, event)).select(deliveries::body);
+        Ok(query!(self, |connection| row.first(connection)).optional()?)
+    }
+
+    /// How many with an id below `before` have not been delivered, and the first of those ids.
+    pub(crate) async fn undelivered(&self, webhook: i64, before: i64) -> Result<Option<(u64, i64)>> {
+        let statuses = [DeliveryStatus::Pending as i16, DeliveryStatus::Failed as i16];
+        let rows = (of_webhook!(self, webhook).filter(deliveries::status.eq_any(statuses)))
+            .filter(deliveries::id.lt(before).and(deliveries::kind.ne(PING)))
+            .select((count_star(), min(deliveries::id)));
+        let (count, first) = query!(self, |connection| rows.get_result::<(i64, Option<i64>)>(connection))?;
+        Ok(first.map(|first| (count.unsigned_abs(), first)))
+    }
+}
+
+impl Db {
+    /// One look into the index for each webhook, however long its backlog is.
+    pub(crate) async fn due_webhooks(&self, now: Timestamp) -> Result<Vec<(TenantId, i64)>> {
+        let is_due = sql::<Bool>(
+            "(SELECT due_at FROM deliveries WHERE deliveries.tenant = integrations.tenant \
+              AND integration = integrations.id AND due_at IS NOT NULL ORDER BY due_at LIMIT 1) <= ",
+        );
+        let rows = (integrations::table.filter(integrations::is_sending))
+            .filter(is_due.bind::<BigInt, _>(now.as_microsecond()))
+            .select((integrations::tenant, integrations::id));
+        let rows = query!(self, |connection| cached(rows).load::<(i32, i64)>(connection))?;
+        Ok(rows.into_iter().map(|(tenant, id)| (TenantId(tenant), id)).collect())
+    }
+}
