@@ -25,7 +25,7 @@ test("the operator creates a tenant, whose administrator sets up its people", as
   await fill(dialog, { Username: "ann", "Full name": MARKUP, Password: "short", Roles: ["auditors"] });
   await choose(dialog, "Department", "Sales/Europe");
   await button(dialog, "Create").click();
-  await expect(dialog.getByText(/at least 8 characters/i).last()).toHaveClass(/error/);
+  await expect(field(dialog, "Password")).toHaveAccessibleDescription(/8.*8/);
   await inspect(page, "user-dialog");
   await submit(page, "Create", { Password: PASSWORD });
   await expect(row(page, "Sales/Europe")).toContainText(MARKUP);

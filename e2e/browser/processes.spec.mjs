@@ -63,7 +63,7 @@ test("an incident is found, fixed and counted", async ({ page, server }) => {
   await deploy(page, { "claim.json": claim });
   const start = (variables) => admin.mutate("startInstance", { process: "claim", variables });
   await start({ who: "Ann", amount: 40, people: 2 });
-  await start({ who: MARKUP, amount: 900, people: 0 });
+  const broken = await start({ who: MARKUP, amount: 900, people: 0 });
 
   await go(page, "Dashboard");
   await expect(page.getByRole("link", { name: "Open incidents" })).toContainText("1");
@@ -104,11 +104,14 @@ test("an incident is found, fixed and counted", async ({ page, server }) => {
   await expect(row(page, "Incident retried")).toHaveCount(2);
   await inspect(page, "instance-history");
 
+  const { nodes } = await admin.query(`{ tasks(filter: { instanceId: "${broken.id}" }) { nodes { id } } }`);
+  await admin.mutate("completeTask", { id: nodes[0].id });
+
   await go(page, "Processes");
   await inspect(page, "processes");
   await page.getByRole("link", { name: /^Claim/ }).click();
   await page.getByText("Time per step").click();
-  await expect(shape(page, "share")).toHaveClass(/heated/);
+  await expect(shape(page, "review")).toHaveClass(/heated/);
   await inspect(page, "process");
   await shape(page, "review").click();
   await expect(page).toHaveURL(/instances\?.*step=review/);

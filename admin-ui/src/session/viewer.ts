@@ -12,17 +12,17 @@ export const ViewerQuery = graphql(`
       email
       roles
     }
+  }
+`);
+
+/** Apart, because the operator belongs to no tenant and is refused this. */
+export const MembershipQuery = graphql(`
+  query Membership {
     tenant {
       slug
       name
       timeZone
     }
-  }
-`);
-
-/** Apart, because the operator has no processes and is refused this. */
-export const GrantsQuery = graphql(`
-  query Grants {
     myPermissions {
       permission
       process
@@ -30,16 +30,16 @@ export const GrantsQuery = graphql(`
   }
 `);
 
-type Grants = ResultOf<typeof GrantsQuery>["myPermissions"];
-export type Permission = Grants[number]["permission"];
+type Membership = ResultOf<typeof MembershipQuery>;
+export type Permission = Membership["myPermissions"][number]["permission"];
 export type Viewer = ReturnType<typeof viewerOf>;
 
-const PLATFORM_SLUG = "";
+export const PLATFORM: Membership = { tenant: { slug: "", name: "", timeZone: "UTC" }, myPermissions: [] };
 const IMPLYING_VIEW: Permission[] = ["OPERATE", "MIGRATE"];
 
-export function viewerOf({ me, tenant }: ResultOf<typeof ViewerQuery>, myPermissions: Grants) {
+export function viewerOf({ me }: ResultOf<typeof ViewerQuery>, { tenant, myPermissions }: Membership) {
   const roles = me.roles ?? [];
-  const isOperator = tenant.slug === PLATFORM_SLUG;
+  const isOperator = tenant.slug === PLATFORM.tenant.slug;
   const isAdmin = !isOperator && roles.includes("admin");
   const grantsOf = (wanted: Permission) =>
     myPermissions.filter(

@@ -4,11 +4,10 @@ import { Container } from "@mantine/core";
 import { lazy, Suspense, useMemo, useSyncExternalStore, type ReactNode } from "react";
 import { refreshAll, useData } from "@/api";
 import { credentials, onCredentialsChange } from "@/session/credentials";
-import { GrantsQuery, ViewerContext, viewerOf, ViewerQuery } from "@/session/viewer";
+import { MembershipQuery, PLATFORM, ViewerContext, viewerOf, ViewerQuery } from "@/session/viewer";
 import { ErrorAlert } from "@/ui/ErrorAlert";
 import { Shell } from "./Shell";
 
-const NO_GRANTS: never[] = [];
 const SignInPage = lazy(() => import("@/features/sign-in/SignInPage"));
 
 export function SignedIn({ loading }: { loading: ReactNode }) {
@@ -17,10 +16,10 @@ export function SignedIn({ loading }: { loading: ReactNode }) {
 }
 
 function WithViewer({ loading }: { loading: ReactNode }) {
-  const [who, grants] = [useData(ViewerQuery, {}), useData(GrantsQuery, {})];
-  const granted = grants.error?.code === "FORBIDDEN" ? NO_GRANTS : grants.data?.myPermissions;
-  const viewer = useMemo(() => who.data && granted && viewerOf(who.data, granted), [who.data, granted]);
-  const error = who.error ?? (granted ? undefined : grants.error);
+  const [who, where] = [useData(ViewerQuery, {}), useData(MembershipQuery, {})];
+  const membership = where.error?.code === "FORBIDDEN" ? PLATFORM : where.data;
+  const viewer = useMemo(() => who.data && membership && viewerOf(who.data, membership), [who.data, membership]);
+  const error = who.error ?? (membership ? undefined : where.error);
   if (viewer) {
     return (
       <ViewerContext value={viewer}>

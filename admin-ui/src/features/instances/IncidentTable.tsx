@@ -4,9 +4,10 @@ import { Group, Stack, Text, Textarea } from "@mantine/core";
 import { IconCircleCheck } from "@tabler/icons-react";
 import { useNavigate } from "react-router";
 import { type ResultOf, type VariablesOf, graphql, mutate, useData } from "@/api";
-import type { Steps } from "@/diagram/steps";
+
 import { address } from "@/features/processes/addresses";
 import { terms } from "@/features/processes/terms";
+import { useVersion } from "@/features/processes/useVersion";
 import { messages } from "@/language";
 import { ActionMenu, DialogButton } from "@/ui/Actions";
 import { Empty } from "@/ui/Empty";
@@ -171,17 +172,20 @@ function IncidentActions({ incident }: { incident: Incident }) {
   );
 }
 
-type Props = Pick<VariablesOf<typeof Incidents>, "filter"> & { within?: { id: string; steps: Steps } };
+function StepName({ process, id }: { process: InstanceHeading["process"]; id: string }) {
+  return useVersion(process.key, process.version).steps.nameOf(id);
+}
 
-/** On an instance's own page, `within` names its steps, and the rows lead nowhere. */
-export function IncidentTable({ filter, within }: Props) {
-  const list = usePaged(Incidents, { filter }, (data) => data.incidents, within && "incidentsAfter");
+/** On an instance's own page, the rows do not name it or lead to it. */
+export function IncidentTable({ filter }: Pick<VariablesOf<typeof Incidents>, "filter">) {
+  const within = !!filter?.instanceId;
+  const list = usePaged(Incidents, { filter }, (data) => data.incidents, within ? "incidentsAfter" : "after");
   const problem = ({ cause, message, elementId, instance }: Incident) => (
     <Stack gap={4} style={{ overflowWrap: "anywhere" }}>
       <Group gap="4px 8px">
         <Tag tone="bad">{causes[cause]}</Tag>
         <Text size="xs" c="dimmed">
-          {within?.id === instance.id ? within.steps.nameOf(elementId) : elementId}
+          <StepName process={instance.process} id={elementId} />
         </Text>
       </Group>
       <Text size="sm" fw={400} lineClamp={4}>

@@ -133,7 +133,7 @@ function Shown({ instance }: { instance: Instance }) {
       )}
       {hasIncident && operates && (
         <Section title={terms.incidents}>
-          <IncidentTable filter={{ instanceId: id }} within={{ id, steps }} />
+          <IncidentTable filter={{ instanceId: id }} />
         </Section>
       )}
       <Section>
