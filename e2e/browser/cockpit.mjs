@@ -1,8 +1,8 @@
 // What the tests of the cockpit's pages do alike.
 
-import { checkAccessibility, expect, screenshot, settled } from "./fixtures.mjs";
+import { expect } from "./fixtures.mjs";
 
-/** Run as markup, this would log an error, and so fail the test. */
+/** As markup, its handler would breach the Content-Security-Policy, and so fail the test. */
 export const MARKUP = `<img src=x onerror="alert(1)"><b>bold</b>`;
 
 export const button = (within, name) => within.getByRole("button", { name, exact: typeof name === "string" });
@@ -72,13 +72,4 @@ export async function drop(page, files) {
     return dragged;
   }, files);
   await page.getByText(/^Drop .* here/).dispatchEvent("drop", { dataTransfer });
-}
-
-/** Checks the page as it stands with axe, and that no text of a user's has become markup. */
-export async function inspect(page, name) {
-  await settled(page);
-  await expect(page.locator("figure[aria-busy=true]")).toHaveCount(0);
-  await expect(page.locator('img[src="x"]')).toHaveCount(0);
-  await checkAccessibility(page);
-  await screenshot(page, name);
 }

@@ -99,6 +99,8 @@ export async function screenshot(page, name) {
 }
 
 export async function inspect(page, name) {
+  await settled(page);
+  await expect(page.locator("figure[aria-busy=true]")).toHaveCount(0);
   await checkAccessibility(page);
   await screenshot(page, name);
 }

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { MARKUP, act, button, choose, field, fill, go, inspect, row, submit } from "./cockpit.mjs";
-import { PASSWORD, expect, signIn, test } from "./fixtures.mjs";
+import { MARKUP, act, button, choose, field, fill, go, row, submit } from "./cockpit.mjs";
+import { PASSWORD, expect, inspect, signIn, test } from "./fixtures.mjs";
 
 test("the operator creates a tenant, whose administrator sets up its people", async ({ page }) => {
   await signIn(page, "", "operator");
@@ -25,7 +25,7 @@ test("the operator creates a tenant, whose administrator sets up its people", as
   await fill(dialog, { Username: "ann", "Full name": MARKUP, Password: "short", Roles: ["auditors"] });
   await choose(dialog, "Department", "Sales/Europe");
   await button(dialog, "Create").click();
-  await expect(field(dialog, "Password")).toHaveAccessibleDescription(/8.*8/);
+  await expect(field(dialog, "Password")).toHaveAccessibleDescription(/found 5/);
   await inspect(page, "user-dialog");
   await submit(page, "Create", { Password: PASSWORD });
   await expect(row(page, "Sales/Europe")).toContainText(MARKUP);

@@ -1,5 +1,5 @@
-import { MARKUP, button, choose, deploy, drop, fill, go, inspect, row, shape, submit } from "./cockpit.mjs";
-import { expect, signIn, test } from "./fixtures.mjs";
+import { MARKUP, button, choose, deploy, drop, fill, go, row, shape, submit } from "./cockpit.mjs";
+import { expect, inspect, signIn, test } from "./fixtures.mjs";
 
 const bpmn = (id, inside, diagram = "") => `<?xml version="1.0" encoding="UTF-8"?>
 <definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:camunda="http://camunda.org/schema/1.0/bpmn"
@@ -104,8 +104,10 @@ test("an incident is found, fixed and counted", async ({ page, server }) => {
   await expect(row(page, "Incident retried")).toHaveCount(2);
   await inspect(page, "instance-history");
 
+  // Work that is done elsewhere shows without a reload.
   const { nodes } = await admin.query(`{ tasks(filter: { instanceId: "${broken.id}" }) { nodes { id } } }`);
   await admin.mutate("completeTask", { id: nodes[0].id });
+  await expect(shape(page, "end")).toHaveClass(/mark-visited/);
 
   await go(page, "Processes");
   await inspect(page, "processes");

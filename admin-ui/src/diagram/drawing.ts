@@ -16,6 +16,7 @@ const MARGIN_PIXELS = 36;
 const LARGEST_FIT = 1.1;
 /** Below this, labels cannot be read, so a diagram opens on a part of itself. */
 const SMALLEST_READABLE_ZOOM = 0.5;
+const PARTIAL_ZOOM = 0.7;
 
 type Element = Shape | Connection;
 type Described = { id: string; $attrs?: Record<string, string> };
@@ -107,10 +108,8 @@ export class Drawing {
 
   /** The height that the outermost plane needs in a frame of this width. */
   heightAt(width: number) {
-    const scale = Math.min(
-      LARGEST_FIT,
-      Math.max(SMALLEST_READABLE_ZOOM, (width - 2 * MARGIN_PIXELS) / this.size.width),
-    );
+    const whole = Math.min(LARGEST_FIT, (width - 2 * MARGIN_PIXELS) / this.size.width);
+    const scale = whole < SMALLEST_READABLE_ZOOM ? PARTIAL_ZOOM : whole;
     return Math.round(this.size.height * scale) + 3 * MARGIN_PIXELS;
   }
 
@@ -120,7 +119,7 @@ export class Drawing {
     const { scale, inner, outer } = this.canvas.viewbox();
     if (scale >= SMALLEST_READABLE_ZOOM) return;
     const shape = this.withCollapsedScopes(focus ?? "").at(-1) as Partial<Shape> | undefined;
-    const [width, height] = [outer.width / SMALLEST_READABLE_ZOOM, outer.height / SMALLEST_READABLE_ZOOM];
+    const [width, height] = [outer.width / PARTIAL_ZOOM, outer.height / PARTIAL_ZOOM];
     const start = (from: number, length: number, seen: number, at = from) =>
       seen >= length
         ? from + (length - seen) / 2

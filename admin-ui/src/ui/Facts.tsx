@@ -32,7 +32,7 @@ export function Facts({ of, columns = 4 }: { of: [name: string, value: ReactNode
 export function TwoLines({ first, second }: { first: ReactNode; second?: ReactNode }) {
   return (
     <>
-      <Text component="span" display="block" size="sm" fw={500} style={BREAKS_ANYWHERE}>
+      <Text component="span" display="block" size="sm" fw={500} miw="5em" style={BREAKS_ANYWHERE}>
         {first}
       </Text>
       {second && (

@@ -15,7 +15,7 @@ export function Section({ title, description, actions, className = "", children,
     <Box component="section" className={`${classes.section} ${className}`} {...box}>
       {(title || actions) && (
         <Group justify="space-between" gap="xs" mb="sm">
-          <Box flex="1 1 8rem">
+          <Box flex={description ? "1 1 14rem" : "1 1 8rem"}>
             {title && <Title order={2}>{title}</Title>}
             {description && (
               <Text size="sm" c="dimmed">

@@ -1,4 +1,4 @@
-import { Box, Button, Chip, Code, Group, Text } from "@mantine/core";
+import { Box, Button, Chip, Text } from "@mantine/core";
 import { IconDownload, IconListDetails } from "@tabler/icons-react";
 import { type ResultOf, download, graphql, useData } from "@/api";
 import { messages } from "@/language";
@@ -79,12 +79,14 @@ const AuditedUser = graphql(`
 type Entry = ResultOf<typeof Audit>["auditLog"]["nodes"][number];
 
 /** Entries name people by id, so that a name can be erased. */
-function Subject({ entry: { action, subject } }: { entry: Entry }) {
+function Subject({ entry: { action, subject, detail } }: { entry: Entry }) {
   const [noun] = action.split(".");
   const isUser = !useViewer().isOperator && noun === "user";
   const user = useData(AuditedUser, { id: subject }, { pause: !isUser }).data?.user;
   if (noun === "instance") return <TextLink to={`/instances/${subject}`}>{subject}</TextLink>;
-  return isUser && user ? nameOf(user) : subject;
+  if (isUser && user) return nameOf(user);
+  const { name } = (detail ?? {}) as { name?: unknown };
+  return typeof name === "string" && /^-?\d+$/.test(subject) ? `${name} (${subject})` : subject;
 }
 
 function Detail({ detail }: { detail: unknown }) {
@@ -93,7 +95,7 @@ function Detail({ detail }: { detail: unknown }) {
     .map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`)
     .join(" · ");
   return (
-    <Text size="xs" c="dimmed" lineClamp={3} title={text} maw={360} style={{ overflowWrap: "anywhere" }}>
+    <Text size="xs" c="dimmed" lineClamp={3} title={text} maw={520} style={{ overflowWrap: "anywhere" }}>
       {text}
     </Text>
   );
@@ -155,25 +157,25 @@ export default function AuditPage() {
         list={list}
         empty={<Empty icon={IconListDetails} title={t.none} hint={t.noneHint} />}
         columns={[
-          { title: t.actor, cell: (entry) => <TwoLines first={whoDid(entry)} second={formatDateTime(entry.at)} /> },
           {
             title: t.action,
-            cell: ({ action, forced }) => (
-              <Group gap={4}>
-                <Code>{action}</Code>
-                {forced && <Tag tone="warning">{t.forced}</Tag>}
-              </Group>
-            ),
-          },
-          {
-            title: t.subject,
             cell: (entry) => (
-              <Box style={{ overflowWrap: "anywhere" }}>
-                <Subject entry={entry} />
-              </Box>
+              <TwoLines
+                first={
+                  <>
+                    {entry.action} {entry.forced && <Tag tone="warning">{t.forced}</Tag>}
+                  </>
+                }
+                second={<Subject entry={entry} />}
+              />
             ),
           },
           { title: t.detail, cell: ({ detail }) => <Detail detail={detail} />, desktopOnly: true },
+          {
+            title: t.actor,
+            align: "right",
+            cell: (entry) => <TwoLines first={whoDid(entry)} second={formatDateTime(entry.at)} />,
+          },
         ]}
       />
     </Page>

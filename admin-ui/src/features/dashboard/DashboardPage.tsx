@@ -1,6 +1,6 @@
 import { BarChart } from "@mantine/charts";
 import "@mantine/charts/styles.css";
-import { SegmentedControl, SimpleGrid, Text } from "@mantine/core";
+import { Group, SegmentedControl, Text } from "@mantine/core";
 import { IconChartBar } from "@tabler/icons-react";
 import { type ResultOf, graphql, useData } from "@/api";
 import { address, instancesAddress } from "@/features/processes/addresses";
@@ -155,7 +155,7 @@ function Figures({ figures, process, days }: { figures: Figures; process: string
     );
   return (
     <>
-      <SimpleGrid cols={{ base: 2, md: 5 }} spacing="sm">
+      <Group gap="sm" align="stretch">
         <Figure label={t.running} count={figures.running} to={instancesAddress({ process, status: "RUNNING" })} />
         <Figure label={t.overdue} count={figures.overdueTasks} tone="warning" />
         <Figure
@@ -171,7 +171,7 @@ function Figures({ figures, process, days }: { figures: Figures; process: string
           label={`${t.ended} · ${t.days(days)}`}
           count={total((day) => day.completed + day.terminated + day.cancelled)}
         />
-      </SimpleGrid>
+      </Group>
       <ByDay days={figures.days} />
       {!process && <ByProcess processes={processes} days={days} />}
       <StepMap

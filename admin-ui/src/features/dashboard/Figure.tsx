@@ -5,10 +5,12 @@ import { formatCount } from "@/features/processes/terms";
 import { Section } from "@/ui/Section";
 import type { Tone } from "@/ui/StatusBadge";
 
+const SHARE = "1 1 150px";
+
 /** One number in a card. It takes its tone only when it is not zero. */
 export function Figure({ label, count, tone, to }: { label: string; count: number; tone?: Tone; to?: string }) {
   const card = (
-    <Section h="100%" py="sm">
+    <Section h={to && "100%"} py="sm" flex={SHARE}>
       <Group justify="space-between" wrap="nowrap" gap={4}>
         <Text size="sm" c="dimmed">
           {label}
@@ -21,7 +23,7 @@ export function Figure({ label, count, tone, to }: { label: string; count: numbe
     </Section>
   );
   return to ? (
-    <Link to={to} style={{ color: "inherit", textDecoration: "none" }}>
+    <Link to={to} style={{ color: "inherit", textDecoration: "none", flex: SHARE }}>
       {card}
     </Link>
   ) : (

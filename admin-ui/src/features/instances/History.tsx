@@ -4,7 +4,6 @@ import { Text } from "@mantine/core";
 import { type ResultOf, graphql } from "@/api";
 import { locale, messages } from "@/language";
 import { Empty } from "@/ui/Empty";
-import { TwoLines } from "@/ui/Facts";
 import { PagedTable } from "@/ui/PagedTable";
 import { nameOf } from "@/ui/Person";
 import { usePaged } from "@/ui/usePaged";
@@ -13,7 +12,6 @@ import { describeKind } from "./historyKinds";
 
 const t = messages({
   what: ["What happened", "事件"],
-  detail: ["Details", "详情"],
   when: ["When, and by whom", "时间与操作人"],
   onBehalf: [
     (actor: string, owner: string) => `${actor} for ${owner}`,
@@ -79,6 +77,21 @@ function actorOf({ actor, onBehalfOf, apiKey }: Entry) {
   return [person, apiKey?.name].filter(Boolean).join(" · ") || words.system;
 }
 
+function Happening({ entry }: { entry: Entry }) {
+  const [step, detail] = [entry.elementName ?? entry.elementId, detailOf(entry)];
+  return (
+    <div style={{ overflowWrap: "anywhere" }}>
+      <Text span size="sm" fw={500}>
+        {describeKind(entry.kind)}
+      </Text>
+      {step && ` · ${step}`}
+      <Text size="xs" c="dimmed" lineClamp={4} title={detail}>
+        {detail}
+      </Text>
+    </div>
+  );
+}
+
 export function History({ id }: { id: string }) {
   const list = usePaged(Entries, { id }, (data) => data.instance?.history);
   return (
@@ -86,23 +99,12 @@ export function History({ id }: { id: string }) {
       list={list}
       empty={<Empty title={words.none} />}
       columns={[
-        {
-          title: t.what,
-          cell: (entry) => <TwoLines first={describeKind(entry.kind)} second={entry.elementName ?? entry.elementId} />,
-        },
-        {
-          title: t.detail,
-          cell: (entry) => (
-            <Text size="sm" lineClamp={4} maw={480} title={detailOf(entry)} style={{ overflowWrap: "anywhere" }}>
-              {detailOf(entry)}
-            </Text>
-          ),
-        },
+        { title: t.what, cell: (entry) => <Happening entry={entry} /> },
         {
           title: t.when,
           align: "right",
           cell: (entry) => (
-            <Text size="xs" c="dimmed">
+            <Text size="xs" c="dimmed" miw="9em">
               {moments.format(new Date(entry.at))}
               <br />
               {actorOf(entry)}

@@ -21,7 +21,7 @@ import { Time } from "@/ui/Time";
 import { usePaged } from "@/ui/usePaged";
 import { type Assignment, variablesOf } from "./assignments";
 import { AssignmentsInput } from "./AssignmentsInput";
-import { InstanceHeading, InstanceName } from "./heading";
+import { InstanceHeading, InstanceName, referenceOf, titleOf } from "./heading";
 
 const causes = messages({
   SCRIPT: ["Script failed", "脚本出错"],
@@ -191,6 +191,11 @@ export function IncidentTable({ filter }: Pick<VariablesOf<typeof Incidents>, "f
       <Text size="sm" fw={400} lineClamp={4}>
         {sentence(message)}
       </Text>
+      {!within && (
+        <Text size="xs" c="dimmed" hiddenFrom="sm">
+          {titleOf(instance)} · {referenceOf(instance)}
+        </Text>
+      )}
     </Stack>
   );
   const columns: Column<Incident>[] = [

@@ -2,7 +2,7 @@
 
 import { Alert } from "@mantine/core";
 import { useParams } from "react-router";
-import { graphql, useData } from "@/api";
+import { graphql, useData, useLive } from "@/api";
 import { useSteps } from "@/diagram/steps";
 import { processAddress } from "@/features/processes/addresses";
 import { nameOfProcess, terms } from "@/features/processes/terms";
@@ -46,6 +46,13 @@ const t = messages({
   called: ["Called instances", "被调用的实例"],
 });
 
+const Changed = graphql(`
+  subscription ManagedInstanceChanged($id: ID!) {
+    instanceChanged(id: $id) {
+      id
+    }
+  }
+`);
 const Root = graphql(`
   query RootProcess($id: ID!) {
     instance(id: $id) {
@@ -112,6 +119,7 @@ function Summary({ instance: { process, initiator, startedAt, businessKey, calle
 
 function Shown({ instance }: { instance: Instance }) {
   const { id, rootId, process } = instance;
+  useLive(Changed, { id });
   const steps = useSteps(process.diagram, process.key);
   const calls = useCalls(id, instance.calledInstances.nodes.length);
   // The permissions of the outermost process govern all that it calls.

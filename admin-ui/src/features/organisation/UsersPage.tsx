@@ -94,7 +94,10 @@ export default function UsersPage() {
             cell: (user) => (
               <Group gap="xs">
                 <div>
-                  <TwoLines first={nameOf(user)} second={[user.username, user.email].filter(Boolean).join(" · ")} />
+                  <TwoLines
+                    first={nameOf(user)}
+                    second={[user.name && user.username, user.email].filter(Boolean).join(" · ")}
+                  />
                 </div>
                 {!user.enabled && <Tag tone="warning">{fields.disabled}</Tag>}
               </Group>
