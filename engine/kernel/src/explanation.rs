@@ -216,7 +216,7 @@ fn gist(cause: Cause) -> &'static str {
 fn remedy(cause: Cause) -> &'static str {
     match cause {
         Cause::HealthCheck => "An administrator can retry or waive it.",
-        Cause::Stuck => "An administrator can cancel the instance.",
+        Cause::Stuck => "An administrator can cancel the instance, or repair it.",
         _ => "An administrator can mend the cause and retry it.",
     }
 }

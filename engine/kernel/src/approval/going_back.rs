@@ -1,7 +1,7 @@
 //! Return, recall and take-back. Each undoes part of the trail, opens a new round, and must leave a way to finish.
 
 use stepwell_model::Withdrawal;
-use stepwell_model::soundness::{Outlook, can_finish};
+use stepwell_model::soundness::{Outlook, can_land};
 use stepwell_scripting::Name;
 
 use super::conflict;
@@ -161,7 +161,7 @@ impl Run<'_> {
         let approvals = self.approvals_mut(place.instance)?;
         approvals.returns += 1;
         approvals.standing = Standing::default();
-        match can_finish(&place.definition, &marking(&self.tree, place.instance, &place.definition)?) {
+        match can_land(&place.definition, &marking(&self.tree, place.instance, &place.definition)?) {
             Outlook::No(finding) => conflict(format!("the request could not finish from there: {}", finding.message)),
             Outlook::Yes | Outlook::Unproven => Ok(undone),
         }

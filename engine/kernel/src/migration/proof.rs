@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use stepwell_model::Definition;
-use stepwell_model::soundness::{Outlook, Token as Mark, can_finish};
+use stepwell_model::soundness::{Outlook, Token as Mark, can_land};
 use stepwell_scripting::Name;
 
 use super::report::block;
@@ -27,7 +27,7 @@ impl Proofs {
         if let Some(outlook) = known().get(&question) {
             return outlook.clone();
         }
-        let outlook = can_finish(definition, &question.1);
+        let outlook = can_land(definition, &question.1);
         let mut known = known();
         if known.len() < MAX_REMEMBERED_MARKINGS {
             known.insert(question, outlook.clone());
@@ -47,13 +47,14 @@ fn merge_like_runs(marks: &mut [Mark]) {
 }
 
 impl Run<'_> {
-    pub(super) fn prove(&mut self, instance: Key, proofs: &Proofs, force: bool) -> Attempt {
+    /// `advice` says what might mend a landing that fails.
+    pub(super) fn prove(&mut self, instance: Key, proofs: &Proofs, force: bool, advice: &str) -> Attempt {
         let id = self.tree.token(instance)?.definition;
         let definition = self.definition(id)?;
         match proofs.outlook(id, &definition, marking(&self.tree, instance, &definition)?) {
             Outlook::Yes => Ok(()),
             Outlook::No(finding) => {
-                let problem = format!("it could not finish from where it would land: {}", finding.message);
+                let problem = format!("it could be stranded where it would land: {}; {advice}", finding.message);
                 self.block_unless(force, instance, Reason::CannotFinish, finding.element_id.as_ref(), problem)
             }
             Outlook::Unproven => {

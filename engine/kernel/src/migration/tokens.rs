@@ -116,9 +116,7 @@ impl Run<'_> {
         }
         if after.is_some() {
             // Or the step before it could be taken back, as if nothing had come of it, and so run twice.
-            let id = self.tree.reserve(1);
-            let step = Step { id, element, kind: StepKind::Effect, after: vec![after] };
-            self.tree.token_mut(owner)?.trail.push(step);
+            self.extend_trail(owner, &element, StepKind::Effect, vec![after])?;
         }
         surgery.vacated.push((owner, Loss::Cancelled));
         Ok(owner)

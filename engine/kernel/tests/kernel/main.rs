@@ -13,6 +13,7 @@ mod integrations;
 mod limits;
 mod listeners;
 mod loops;
+mod migration;
 mod properties;
 mod proportion;
 mod scopes;

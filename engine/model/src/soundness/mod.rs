@@ -23,7 +23,7 @@ mod unreachable;
 
 use budget::{Budget, MAX_PROCESS_WORK_UNITS};
 use net::Context;
-pub use resume::{Outlook, Token, can_finish};
+pub use resume::{Outlook, Token, can_finish, can_land};
 use rustc_hash::FxHashMap;
 pub use summary::Step;
 use summary::{Ending, Fault, Summary};

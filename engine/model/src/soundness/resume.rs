@@ -4,8 +4,8 @@ use stepwell_scripting::Name;
 
 use super::budget::{Budget, MAX_PROCESS_WORK_UNITS};
 use super::net::{Beginning, Context};
-use super::summary::{Ending, Exit, Run};
-use super::{report, scopes};
+use super::summary::{Ending, Exit, Fault, Problem, Run};
+use super::{Proof, report, scopes};
 use crate::definition::{Definition, NodeIndex, Scope};
 use crate::finding::{Code, Finding};
 
@@ -32,26 +32,52 @@ pub enum Outlook {
 
 /// Whether an instance with these tokens can still finish. The processes that it calls are taken to return.
 pub fn can_finish(definition: &Definition, tokens: &[Token]) -> Outlook {
+    resume(definition, tokens).0
+}
+
+/// Like [`can_finish`], for tokens that were put there by hand. One way out, such as a rejection that terminates, is
+/// then not enough: no run may be stranded at a join either, unless runs from the model's own start can be too.
+pub fn can_land(definition: &Definition, tokens: &[Token]) -> Outlook {
+    let (outlook, deadlocks) = resume(definition, tokens);
+    if matches!(outlook, Outlook::No(_)) || deadlocks.is_empty() {
+        return outlook;
+    }
+    let own = Proof::new(definition, &[], &mut Budget::new(MAX_PROCESS_WORK_UNITS)).process.faults;
+    let is_new = |fault: &&Fault| !own.iter().any(|own| is_deadlock(own) && own.problem.node() == fault.problem.node());
+    deadlocks
+        .iter()
+        .find(is_new)
+        .map_or(outlook, |fault| Outlook::No(report::explain(definition, fault).finding.into()))
+}
+
+fn is_deadlock(fault: &Fault) -> bool {
+    matches!(fault.problem, Problem::Deadlock { .. })
+}
+
+/// Also gives the deadlocks that some run from these tokens meets.
+fn resume(definition: &Definition, tokens: &[Token]) -> (Outlook, Vec<Fault>) {
     let mut budget = Budget::new(MAX_PROCESS_WORK_UNITS);
     let summaries = scopes::summarise_subprocesses(definition, &[], &mut budget);
     let context = Context { definition, summaries: &summaries, endless_calls: &[] };
-    let mut resumption = Resumption { context, budget, is_complete: true };
+    let mut resumption = Resumption { context, budget, is_complete: true, deadlocks: Vec::new() };
     let endings = match resumption.endings(None, tokens) {
         Ok(endings) => endings,
-        Err(finding) => return Outlook::No(finding),
+        Err(finding) => return (Outlook::No(finding), Vec::new()),
     };
     let faults: Option<Vec<_>> = endings.iter().map(Ending::fault).collect();
-    match faults.as_deref() {
+    let outlook = match faults.as_deref() {
         None => Outlook::Yes,
         Some([fault, ..]) if resumption.is_complete => Outlook::No(report::explain(definition, fault).finding.into()),
         Some(_) => Outlook::Unproven,
-    }
+    };
+    (outlook, resumption.deadlocks)
 }
 
 struct Resumption<'a> {
     context: Context<'a>,
     budget: Budget,
     is_complete: bool,
+    deadlocks: Vec<Fault>,
 }
 
 impl Resumption<'_> {
@@ -81,6 +107,7 @@ impl Resumption<'_> {
         }
         let summary = scopes::summarise(self.context, scope, vec![start], &mut self.budget);
         self.is_complete &= summary.cut_short.is_none();
+        self.deadlocks.extend(summary.faults.into_iter().filter(is_deadlock));
         Ok(summary.endings)
     }
 

@@ -53,7 +53,8 @@ impl Run<'_> {
             // What became of its caller may have cancelled it.
             if self.tree.find(moving.instance)?.is_some() {
                 blame(None, self.move_instance(moving, &pending))?;
-                self.prove(moving.instance, &migration.proofs, moving.leg.force)?;
+                let advice = "a plan can `start` a new branch or count it as `done`, and `move` or `cancel` old work";
+                self.prove(moving.instance, &migration.proofs, moving.leg.force, advice)?;
             }
         }
         self.reconsider_joins()

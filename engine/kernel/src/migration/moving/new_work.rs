@@ -169,8 +169,10 @@ fn went_another_way(leg: &Leg, entry: NodeIndex, trail: &[Step]) -> bool {
     let [flow] = target.links(entry).incoming[..] else { return false };
     let (before, outcome) = (target.ends(flow).0, &target.flow(flow).outcome);
     let kind = &target.node(before).kind;
-    let leaves_a_trace =
-        matches!(kind, Kind::UserTask(_) | Kind::CallActivity(_) | Kind::MailTask(_)) || kind.waits_for_job();
+    let leaves_a_trace = match kind {
+        Kind::UserTask(task) => !task.approval.copy_only,
+        _ => matches!(kind, Kind::CallActivity(_) | Kind::MailTask(_)) || kind.waits_for_job(),
+    };
     if !leaves_a_trace || leg.pairs.is_new(before) || !leg.pairs.source.has_user_tasks() {
         return false;
     }

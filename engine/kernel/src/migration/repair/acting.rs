@@ -19,7 +19,7 @@ const THIS_VERSION: &str = "the instance's version";
 
 /// What a repair acts on, and what it has changed so far.
 struct Site {
-    instances: Vec<Key>,
+    instances: BTreeSet<Key>,
     /// The one wait that is meant, and its owners, the innermost first. Empty if all are.
     path: Vec<Key>,
     /// Whether the repair names no instance, and so means the incidents of the called ones too.
@@ -62,7 +62,12 @@ impl Run<'_> {
         site.surgery.opened.iter().try_for_each(|&scope| self.arm_opened(scope))?;
         for instance in site.to_prove {
             if self.tree.find(instance)?.is_some() {
-                self.prove(instance, &checked.proofs, repair.force)?;
+                self.prove(
+                    instance,
+                    &checked.proofs,
+                    repair.force,
+                    "add or cancel the other tokens in the same repair",
+                )?;
             }
         }
         self.reconsider_joins()

@@ -2,6 +2,8 @@
 //!
 //! `STEPWELL_SEEDS=500..600` tries other seeds.
 
+mod edits;
+mod migration;
 mod models;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -12,10 +14,14 @@ use crate::fixture::*;
 
 const COMMANDS_PER_RUN: usize = 60;
 
-/// Runs each seed's models, and says how many runs had ended by themselves, out of how many.
-fn for_each_seed(next: impl Fn(&mut Case, &mut Rng)) -> (usize, usize) {
+fn seeds() -> std::ops::Range<u64> {
     let seeds = std::env::var("STEPWELL_SEEDS").unwrap_or("0..60".into());
     let (first, last) = seeds.split_once("..").expect("a range of seeds, such as 0..100");
+    first.parse().unwrap()..last.parse().unwrap()
+}
+
+/// Runs each seed's models, and says how many runs had ended by themselves, out of how many.
+fn for_each_seed(next: impl Fn(&mut Case, &mut Rng)) -> (usize, usize) {
     let ended = |seed| {
         let mut random = Rng::with_seed(seed);
         let models = models::generate(&mut random);
@@ -33,7 +39,7 @@ fn for_each_seed(next: impl Fn(&mut Case, &mut Rng)) -> (usize, usize) {
         });
         catch_unwind(run).unwrap_or_else(|_| panic!("seed {seed} failed on {}", json!(models)))
     };
-    let runs: Vec<_> = (first.parse().unwrap()..last.parse().unwrap()).map(ended).collect();
+    let runs: Vec<_> = seeds().map(ended).collect();
     (runs.iter().filter(|&&ended| ended).count(), runs.len())
 }
 
