@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { ALLOW_LOOPBACK, journey } from "../harness/index.mjs";
 import { firstAnswer } from "../harness/socket.mjs";
 import { OPERATIONS } from "./access/operations.mjs";
-import { CALLERS, KEYS, Office } from "./access/office.mjs";
+import { CALLERS, Office, TWINS } from "./access/office.mjs";
 
 const TYPE = "kind name ofType { kind name ofType { kind name ofType { kind name } } }";
 const ROOT = `fields { name type { ${TYPE} } args { name type { ${TYPE} } } }`;
@@ -41,7 +41,7 @@ function outcomeOf({ data, errors }) {
 /** Later keys win, and each names one caller or several. */
 function expectedOf(expect, caller) {
   const of = (name) => Object.entries(expect).findLast(([names]) => names.split(" ").includes(name))?.[1];
-  return of(caller) ?? of(KEYS[caller]?.like) ?? expect.others;
+  return of(caller) ?? of(TWINS[caller]) ?? expect.others;
 }
 
 async function callAll(server) {

@@ -2,6 +2,7 @@
 //!
 //! As in the directory, a `cached_` look-up never waits and gives `None` if it does not know, and its async twin loads.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use quick_cache::Weighter;
@@ -11,7 +12,7 @@ use stepwell_model::{Definition, from_stored};
 use stepwell_scripting::Name;
 use tokio::sync::Mutex;
 
-use crate::store::{ProcessVersion, Revised};
+use crate::store::{ProcessVersion, Revised, Standing};
 use crate::{Error, Result, Tenant, TenantId};
 
 /// No process key, form id or start event's name is longer. They are keys of indexes, which take only so much.
@@ -22,6 +23,8 @@ const MAX_CACHED_MODEL_BYTES: u64 = 16 << 20;
 const MAX_MODEL_WEIGHT_BYTES: usize = 1 << 20;
 const EXPECTED_MODELS: usize = 256;
 const MAX_CACHED_CALLEES: usize = 10_000;
+/// One for each tenant.
+const MAX_CACHED_STANDINGS: usize = 1000;
 /// How many tenants can deploy at once on one node.
 const DEPLOYMENT_LANES: usize = 4;
 
@@ -40,6 +43,7 @@ pub(crate) struct Catalog {
     /// A definition never changes, so its key needs no revision.
     definitions: Cache<(TenantId, DefinitionId), Arc<Deployed>, ModelBytes>,
     callees: Cache<CalleeKey, Option<DefinitionId>>,
+    standings: Cache<(TenantId, i64), Arc<BTreeMap<DefinitionId, Standing>>>,
     deployment_lanes: [Mutex<()>; DEPLOYMENT_LANES],
 }
 
@@ -57,6 +61,7 @@ impl Catalog {
         Self {
             definitions: Cache::with_weighter(EXPECTED_MODELS, MAX_CACHED_MODEL_BYTES, ModelBytes),
             callees: Cache::new(MAX_CACHED_CALLEES),
+            standings: Cache::new(MAX_CACHED_STANDINGS),
             deployment_lanes: Default::default(),
         }
     }
@@ -99,6 +104,16 @@ impl Tenant {
             Ok(Arc::new(Deployed { header, definition, model_bytes: model.len() }))
         });
         linking.await.map_err(Error::internal)?
+    }
+
+    pub(crate) async fn standing(&self, id: DefinitionId) -> Result<Standing> {
+        let key = (self.id(), self.revision(Revised::Processes));
+        let load = || Box::pin(async { Ok::<_, Error>(Arc::new(self.read().await?.standings().await?)) });
+        let standings = match self.catalog().standings.get(&key) {
+            Some(known) => known,
+            None => self.catalog().standings.get_or_insert_async(&key, load()).await?,
+        };
+        Ok(standings.get(&id).copied().unwrap_or(Standing::Active))
     }
 
     fn callee_key(&self, Callee { key, version }: &Callee) -> CalleeKey {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use crate::batches::WorkUnderWay;
 use crate::catalog::Catalog;
 use crate::clock::Clock;
 use crate::directory::Directory;
@@ -48,6 +49,7 @@ pub(crate) struct Shared {
     pub runtime: Runtime,
     pub workers: Workers,
     pub catalog: Catalog,
+    pub batches: WorkUnderWay,
     pub refusals: service::inbound::Refusals,
 }
 
@@ -79,6 +81,7 @@ impl Engine {
             runtime: Runtime::new()?,
             workers: Workers::default(),
             catalog: Catalog::new(),
+            batches: WorkUnderWay::new(),
             refusals: Default::default(),
         }));
         let generated_operator_password =

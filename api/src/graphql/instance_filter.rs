@@ -9,7 +9,7 @@ use super::scalars::{DateTime, Json};
 
 /// How a variable is compared with a value. Letter case makes no difference, and text is read as the variable's type.
 #[derive(Enum, Clone, Copy, PartialEq, Eq, Default)]
-#[graphql(remote = "store::Comparison")]
+#[graphql(name = "VariableComparison", remote = "store::Comparison")]
 enum Comparison {
     /// It has this value.
     #[default]

@@ -5,8 +5,11 @@
 
 mod api_keys;
 mod audit;
+mod batch_results;
+mod batches;
 mod calendar;
 mod choices;
+mod comparison;
 mod departments;
 mod deployments;
 mod designing;
@@ -26,11 +29,13 @@ mod instance_filter;
 mod instances;
 mod jobs;
 mod live;
+mod migrations;
 mod model_drafts;
 mod notifications;
 pub mod paging;
 pub mod processes;
 mod rehearsal;
+mod repairs;
 mod requests;
 mod roles;
 pub mod scalars;
@@ -41,6 +46,7 @@ mod tasks;
 mod tenants;
 mod user_import;
 mod users;
+mod versions;
 mod waits;
 mod webhook_deliveries;
 mod webhooks;
@@ -51,6 +57,8 @@ use async_graphql::{Context, MergedObject, Schema, SchemaBuilder};
 pub(crate) use execution::{Answer, Executor, Operation};
 pub(crate) use live::Following;
 use live::Subscription;
+pub(crate) use migrations::plan_as_input;
+pub(crate) use repairs::{given, repair_as_input};
 use stepwell_engine::{Caller, Engine};
 
 /// Everything that can be read.
@@ -70,6 +78,7 @@ struct Query(
     requests::RequestQueries,
     jobs::JobQueries,
     incidents::IncidentQueries,
+    ChangeQueries,
     events::EventQueries,
     webhooks::WebhookQueries,
     inbound_webhooks::InboundQueries,
@@ -105,12 +114,31 @@ struct Mutation(
     drafts::DraftMutations,
     jobs::JobMutations,
     incidents::IncidentMutations,
+    ChangeMutations,
     waits::TimerMutations,
     events::EventMutations,
     webhooks::WebhookMutations,
     webhook_deliveries::DeliveryMutations,
     inbound_webhooks::InboundMutations,
     event_feeds::FeedMutations,
+);
+
+/// Migrations and repairs.
+#[derive(MergedObject, Default)]
+struct ChangeQueries(
+    comparison::ComparisonQueries,
+    migrations::MigrationQueries,
+    repairs::RepairQueries,
+    batches::BatchQueries,
+);
+
+/// Migrations and repairs.
+#[derive(MergedObject, Default)]
+struct ChangeMutations(
+    migrations::MigrationMutations,
+    repairs::RepairMutations,
+    batches::BatchMutations,
+    versions::VersionMutations,
 );
 
 type ApiSchema = Schema<Query, Mutation, Subscription>;

@@ -2,6 +2,7 @@
 
 use async_graphql::{Context, Object, SimpleObject};
 use stepwell_engine::clock::instant;
+use stepwell_engine::service::versions;
 use stepwell_engine::service::{designing, drafts, figures, processes};
 use stepwell_engine::store::ProcessVersion;
 use stepwell_engine::{Error, Result};
@@ -100,6 +101,11 @@ impl Process {
     ) -> Result<Connection<Process>> {
         let page = processes::versions(caller(context), &self.0.key, &page_request(first, after)?).await?;
         Ok(Connection::new(page, |process| process.version, Process))
+    }
+
+    /// Whether it has been retired from starting, or deleted.
+    async fn retired(&self, context: &Context<'_>) -> Result<bool> {
+        versions::is_retired(caller(context), &self.0).await
     }
 
     /// Whether the caller may start it.

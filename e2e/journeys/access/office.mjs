@@ -17,6 +17,8 @@ const MEMBERS = {
   former: [],
   // Holds the permission to view this process.
   viewer: ["viewers"],
+  // Holds the permission to migrate this process.
+  migrator: ["migrators"],
   // Holds the permission to operate this process.
   supervisor: ["supervisors"],
 };
@@ -24,17 +26,24 @@ const GRANTS = [
   ...["DESIGN", "START", "VIEW", "OPERATE", "MIGRATE"].map((permission) => ["neighbours", permission, "other"]),
   ["designers", "DESIGN", "case"],
   ["viewers", "VIEW", "case"],
+  ["migrators", "MIGRATE", "case"],
   ["supervisors", "OPERATE", "case"],
 ];
 
 /** API keys. Each is answered as the caller whom it is `like`, unless a row names the key itself. */
-export const KEYS = {
+const KEYS = {
   revokedKey: { like: "anonymous", input: { scopes: ["ADMINISTER"] } },
   // Works on another topic than the request's.
   workerKey: { like: "stranger", input: { scopes: ["WORK"], topics: ["elsewhere"] } },
   operatingKey: { like: "supervisor", input: { scopes: ["OPERATE"], processes: ["case"] } },
   actingKey: { like: "assignee", input: { scopes: ["ACT_FOR_USERS"] } },
   adminKey: { like: "admin", input: { scopes: ["ADMINISTER"] } },
+};
+
+/** Who is answered as another caller is, unless a row names them. */
+export const TWINS = {
+  migrator: "viewer",
+  ...Object.fromEntries(Object.entries(KEYS).map(([name, { like }]) => [name, like])),
 };
 
 /** `foreigner` administers another tenant, and `operator` runs the platform. */

@@ -6,7 +6,9 @@
 //   select       The fields to ask for, if it matters.
 //   endsSession  Each caller signs in anew for it.
 
-import { PASSWORD } from "../../harness/index.mjs";
+import assert from "node:assert/strict";
+import { PASSWORD, eventually } from "../../harness/index.mjs";
+import { finished, retireVersion, startMany, startMigration } from "../../harness/batches.mjs";
 import { act } from "../../harness/processes.mjs";
 import { MODEL } from "./office.mjs";
 
@@ -61,6 +63,45 @@ const newFeed = async ({ admin }) => (await admin.mutate("createEventFeed", NO_E
 const byId = (make) => async (office) => ({ id: await make(office) });
 const inputById = (make) => async (office) => ({ input: { id: await make(office) } });
 const ADMIN_READS = { ...only("admin"), foreigner: "nothing" };
+
+/** A new version of the process, which is no longer the latest and has no instance. */
+async function oldVersion(office) {
+  const deploy = () => office.admin.deploy({ "case.json": { ...MODEL, name: office.name() } });
+  const [{ version }] = (await deploy()).processes;
+  await deploy();
+  return { process: "case", version };
+}
+async function emptyPlan(office) {
+  const { version } = await oldVersion(office);
+  return { process: "case", fromVersion: version, toVersion: version + 1 };
+}
+/** A plan whose script keeps a batch busy, and then fails, so that its instances serve again. */
+async function slowPlan(office) {
+  await startMany(office.admin, "case", 30);
+  const { version } = await office.admin.query(`{ process(key: "case") { version } }`);
+  await office.admin.deploy({ "case.json": { ...MODEL, name: office.name() } });
+  return { process: "case", fromVersion: version, toVersion: version + 1, script: "loop {}" };
+}
+const runningBatch = async (office) => ({
+  id: (await startMigration(office.admin, (office.slowPlan ??= await slowPlan(office)))).id,
+});
+const pausedBatch = async (office) => act(office.admin, "pauseBatch", (await runningBatch(office)).id);
+/** The end of a batch is audited, and must not pass for the trace of a later caller. */
+const atRest = (make) => async (office) => {
+  const statuses = async () =>
+    (await office.admin.query("{ batches { nodes { status } } }")).nodes.map(({ status }) => status);
+  await eventually(async () => assert.ok(!(await statuses()).includes("RUNNING")));
+  return make(office);
+};
+const finishedBatch = async (office) => ({
+  id: (await finished(office.admin, await startMigration(office.admin, await emptyPlan(office)))).id,
+});
+const STEWARDS = { ...only("designer migrator admin"), foreigner: "NOT_FOUND" };
+const MIGRATORS = { ...only("migrator admin"), foreigner: "NOT_FOUND" };
+const BATCH_READERS = { ...only("migrator supervisor admin"), "foreigner neighbour": "nothing" };
+const BATCH_STEERERS = { ...MIGRATORS, neighbour: "NOT_FOUND" };
+const REPAIRERS = { ...only("supervisor admin"), "foreigner neighbour": "NOT_FOUND" };
+const EDIT = [{ type: "EDIT_VARIABLES", set: { amount: 1 } }];
 
 export const OPERATIONS = {
   // Sessions
@@ -146,7 +187,7 @@ export const OPERATIONS = {
   },
   standIns: {
     args: async ({ admin }) => void (await admin.mutate("nameStandIn", period("viewer", "designer"))),
-    expect: { ...MEMBERS, ...NO_PLAIN_KEYS, others: "nothing", "viewer designer": "ok" },
+    expect: { ...MEMBERS, ...NO_PLAIN_KEYS, others: "nothing", "viewer designer": "ok", migrator: "nothing" },
   },
   nameStandIn: {
     args: named(async (name, office) => (await newUser(name, office)) && period(name, "assignee")),
@@ -328,6 +369,60 @@ export const OPERATIONS = {
     args: () => ({ input: { ids: ["1"] } }),
     expect: { ...MEMBERS, others: "NOT_FOUND" },
     audit: null,
+  },
+
+  // Migrations, repairs and versions
+  compareVersions: { args: emptyPlan, expect: STEWARDS },
+  previewMigration: { args: async (office) => ({ input: await emptyPlan(office) }), expect: MIGRATORS },
+  startMigration: {
+    args: atRest(async (office) => ({ input: await emptyPlan(office) })),
+    expect: MIGRATORS,
+    audit: "migration.started",
+  },
+  migration: { args: finishedBatch, expect: BATCH_READERS },
+  migrations: { args: async (office) => void (await finishedBatch(office)), expect: BATCH_READERS },
+  batch: { args: finishedBatch, expect: BATCH_READERS },
+  batches: { args: async (office) => void (await finishedBatch(office)), expect: BATCH_READERS },
+  pauseBatch: { args: runningBatch, expect: BATCH_STEERERS, audit: "batch.paused" },
+  resumeBatch: {
+    // The batch that the caller before has resumed is paused again.
+    args: async (office) => act(office.admin, "pauseBatch", (office.resumed ??= await runningBatch(office)).id),
+    expect: BATCH_STEERERS,
+    audit: "batch.resumed",
+  },
+  cancelBatch: {
+    args: async (office) => (await act(office.admin, "pauseBatch", office.resumed.id)) && pausedBatch(office),
+    expect: BATCH_STEERERS,
+    audit: "batch.cancelled",
+  },
+  previewRepair: { args: input(({ id }) => ({ instanceIds: [id], actions: EDIT })), expect: REPAIRERS },
+  startRepair: {
+    args: atRest(input(({ id }) => ({ instanceIds: [id], actions: EDIT }))),
+    expect: REPAIRERS,
+    audit: "repair.started",
+  },
+  repairInstance: {
+    args: atRest(input(({ id }) => ({ id, actions: EDIT }))),
+    expect: SUPERVISORS,
+    audit: "instance.repaired",
+  },
+  retireVersion: {
+    args: async (office) => ({ input: await oldVersion(office) }),
+    expect: STEWARDS,
+    audit: "process.retired",
+  },
+  reinstateVersion: {
+    async args(office) {
+      const input = await oldVersion(office);
+      return (await retireVersion(office.admin, input)) && { input };
+    },
+    expect: STEWARDS,
+    audit: "process.reinstated",
+  },
+  deleteVersion: {
+    args: async (office) => ({ input: await oldVersion(office) }),
+    expect: STEWARDS,
+    audit: "process.deleted",
   },
 
   // Jobs, incidents, timers and events

@@ -110,6 +110,7 @@ async fn find_backlogs(db: &TenantDb, due_before: Timestamp, diagnosis: &mut Dia
             Lane::Agendas => "instances have work left that no server has gone on with",
             Lane::MessageWaits => "new waits have not been matched with the messages that came early",
             Lane::Messages => "messages have not been delivered",
+            Lane::Batches => "batches are running, but no server has gone on with them",
             Lane::Signals => "signals have not been delivered",
             // Timers are judged by their instances' state, which also shows one whose chore is lost.
             Lane::Timers | Lane::Leftovers => continue,

@@ -50,6 +50,7 @@ catalogue! {
     JobCancelled = "job.cancelled", "A job was withdrawn without an answer.";
     IncidentRaised = "incident.raised", "An incident holds part of an instance.";
     IncidentResolved = "incident.resolved", "An incident was retried, waived or skipped, or has gone with what it held.";
-    MigrationFinished = "migration.finished", "A migration has dealt with all of its instances.";
+    MigrationFinished = "migration.finished", "A migration has dealt with all of its instances, or was cancelled.";
+    BatchFinished = "batch.finished", "A batch of repairs has dealt with all of its instances, or was cancelled.";
     Emitted = "emitted.*", "A script called `emit`. The type is `emitted.` and the name that it gave.";
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
+use stepwell_kernel::migration::Block;
 use stepwell_kernel::{Changes, Command, Need, Person, Rejection, RootId, State, Stop, UserId};
 
 use super::Lineage;
@@ -62,6 +63,8 @@ impl From<Error> for Failure {
 /// Why a command has no changes yet.
 pub(crate) enum Halt {
     Needs(Vec<Need>),
+    /// A batch reports this in full. To anyone else it is a conflict.
+    Blocked(Box<Block>),
     Failed(Failure),
 }
 
@@ -91,9 +94,7 @@ impl From<Stop> for Halt {
             Stop::Rejected(Rejection::Conflict(reason)) => {
                 Error::Conflict(format!("This cannot be done: {reason}.")).into()
             }
-            Stop::Rejected(Rejection::Blocked(block)) => {
-                Error::Conflict(format!("This cannot be done: {block}.")).into()
-            }
+            Stop::Rejected(Rejection::Blocked(block)) => Halt::Blocked(Box::new(block)),
             Stop::Rejected(Rejection::Forbidden(reason)) => {
                 Error::Forbidden(format!("This is not allowed: {reason}.")).into()
             }
@@ -171,14 +172,17 @@ pub(super) async fn carry_out(
                 engine.runtime().pacing.run(tenant, is_long, work).await?
             }
         };
-        match outcome {
+        let failure = match outcome {
             Ok(stepped) => return commit(turn, stepped).await,
-            Err(Halt::Needs(needs)) => Box::pin(meet(&mut turn, &mut facts, &needs)).await?,
-            Err(Halt::Failed(failure)) => {
-                if !Box::pin(turn.verify()).await? {
-                    return Err(failure);
-                }
+            Err(Halt::Needs(needs)) => {
+                Box::pin(meet(&mut turn, &mut facts, &needs)).await?;
+                continue;
             }
+            Err(Halt::Blocked(block)) => Error::Conflict(format!("This cannot be done: {block}.")).into(),
+            Err(Halt::Failed(failure)) => failure,
+        };
+        if !Box::pin(turn.verify()).await? {
+            return Err(failure);
         }
     }
     Err(too_many_needs().into())
@@ -190,7 +194,7 @@ pub(super) fn too_many_needs() -> Error {
     Error::LimitExceeded(limit)
 }
 
-async fn meet(turn: &mut Turn, facts: &mut Gathered, needs: &[Need]) -> Result<()> {
+pub(super) async fn meet(turn: &mut Turn, facts: &mut Gathered, needs: &[Need]) -> Result<()> {
     for need in needs {
         facts.load(need).await?;
         if !turn.load(need).await? {

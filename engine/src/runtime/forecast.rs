@@ -29,6 +29,7 @@ impl Tenant {
                     }
                 }
                 Err(Halt::Failed(Failure::Error(error))) => return Err(error),
+                Err(Halt::Blocked(block)) => return Err(Error::internal(format!("a forecast was blocked: {block}"))),
                 Err(Halt::Failed(other)) => return Err(Error::internal(format!("a forecast failed as {other:?}"))),
             }
         }

@@ -11,6 +11,7 @@ mod ids;
 mod lineage;
 pub(crate) mod messages;
 mod pacing;
+mod pass;
 mod projection;
 pub(crate) mod signals;
 mod starting;
@@ -26,6 +27,7 @@ pub(crate) use ids::first_id_at;
 pub use ids::made_at;
 pub(crate) use lineage::Lineage;
 use pacing::Pacing;
+pub(crate) use pass::Pass;
 use turn::Roots;
 
 use crate::store::{Commit, Rows};

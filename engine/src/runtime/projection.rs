@@ -38,7 +38,7 @@ impl Projection<'_> {
         if turn.root().revision > 0 && !after.head.status().has_ended() {
             self.pause_or_wake(&changed)?;
         }
-        self.readers();
+        self.readers()?;
         self.onlookers()?;
         let today = turn.tenant().zone().to_datetime(occasion.now).date().into();
         self.rows.tally(after, &super::tallies::additions(turn.state(), changes, occasion.now, today)?);
@@ -134,11 +134,14 @@ impl Projection<'_> {
     }
 
     /// Whoever is offered a task, or completes one, may read its root from then on.
-    fn readers(&mut self) {
-        let mut readers = BTreeSet::new();
+    fn readers(&mut self) -> Result<(), Need> {
+        let (mut readers, mut new_forms) = (BTreeSet::new(), BTreeSet::new());
         for change in &self.changes.waits {
             let wait = change.wait();
             let Waiting::Task(task) = &wait.what else { continue };
+            if matches!(change, WaitChange::Changed(_)) && self.has_new_form(wait)? {
+                new_forms.insert((wait.instance, &wait.element));
+            }
             let mut add = |audience| _ = readers.insert((audience, wait.instance, wait.definition, &wait.element));
             match change {
                 WaitChange::Opened(_) | WaitChange::Changed(_) => {
@@ -150,8 +153,23 @@ impl Projection<'_> {
             }
         }
         for (audience, instance, definition, element) in readers {
-            self.rows.add_reader(audience, self.after.id, instance, (definition, element));
+            let write = if new_forms.contains(&(instance, element)) { Rows::move_reader } else { Rows::add_reader };
+            write(&mut self.rows, audience, self.after.id, instance, (definition, element));
         }
+        Ok(())
+    }
+
+    /// Whether a task has moved to a version that may show another form at its element.
+    fn has_new_form(&self, task: &Wait) -> Result<bool, Need> {
+        if self.changes.report.is_none() {
+            return Ok(false);
+        }
+        let form_in = |version| {
+            let definition = &self.turn.tenant().cached_definition(version)?.definition;
+            Some(definition.find_node(&task.element).and_then(|node| definition.form(node)).cloned())
+        };
+        let old = self.turn.state().wait(task.key)?.filter(|old| old.definition != task.definition);
+        Ok(old.is_some_and(|old| form_in(old.definition).is_none_or(|form| Some(form) != form_in(task.definition))))
     }
 
     /// So may whoever gets a copy, and a stand-in who acts on a task without closing it.

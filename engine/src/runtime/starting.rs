@@ -9,7 +9,7 @@ use stepwell_scripting::{Fields, Name};
 use super::command::{MAX_RACES, carry_out};
 use super::turn::Turn;
 use super::{Done, Failure, Lineage, Order, busy};
-use crate::store::{Act, Root, Rows, Starter};
+use crate::store::{Act, ProcessVersion, Root, Rows, Standing, Starter};
 use crate::{Error, Result, Tenant};
 
 impl Starter {
@@ -38,6 +38,11 @@ impl Tenant {
                 && let Some(root) = Box::pin(self.started_under(key)).await?
             {
                 return Ok(root);
+            }
+            if let Command::Start { definition, .. } = command
+                && self.standing(*definition).await? != Standing::Active
+            {
+                return Err(retired(&self.definition(*definition).await?.header));
             }
             if let Some(done) = self.attempt_start(actor, &order).await? {
                 return Ok(done.root);
@@ -82,6 +87,10 @@ impl Tenant {
         rows.record(act.with(json!({ "event": event, "reason": error.to_string() })), self.engine().now());
         self.store(rows).await.map(drop)
     }
+}
+
+fn retired(ProcessVersion { key, version, .. }: &ProcessVersion) -> Error {
+    Error::Conflict(format!("Version {version} of `{key}` has been retired. Start another, or have it reinstated."))
 }
 
 pub(super) fn cycle_error() -> Error {

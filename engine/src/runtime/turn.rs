@@ -78,6 +78,22 @@ struct Place {
 
 impl Place {
     async fn at_front(tenant: &Tenant, id: RootId) -> Result<Self> {
+        let (mut place, queue, length) = Place::at_back(tenant, id);
+        if length > MAX_COMMANDS_PER_ROOT {
+            return Err(busy());
+        }
+        place.at_front = Some(queue.lock_owned().await);
+        Ok(place)
+    }
+
+    fn if_first(tenant: &Tenant, id: RootId) -> Option<Self> {
+        let (mut place, queue, _) = Place::at_back(tenant, id);
+        place.at_front = Some(queue.try_lock_owned().ok()?);
+        Some(place)
+    }
+
+    /// With the queue, and its length.
+    fn at_back(tenant: &Tenant, id: RootId) -> (Self, Arc<tokio::sync::Mutex<()>>, usize) {
         let name = (tenant.id(), id);
         let (queue, length) = {
             let mut queues = tenant.engine().runtime().roots.queues.lock();
@@ -85,12 +101,7 @@ impl Place {
             entry.1 += 1;
             entry.clone()
         };
-        let mut place = Place { tenant: tenant.clone(), name, at_front: None };
-        if length > MAX_COMMANDS_PER_ROOT {
-            return Err(busy());
-        }
-        place.at_front = Some(queue.lock_owned().await);
-        Ok(place)
+        (Place { tenant: tenant.clone(), name, at_front: None }, queue, length)
     }
 
     fn roots(&self) -> &Roots {
@@ -113,7 +124,7 @@ pub(super) struct Turn {
     loaded: Loaded,
     /// Whether the revision has been seen in the database during this turn.
     is_verified: bool,
-    /// False from the start of a commit until it is known to be stored.
+    /// Whether the state goes back to the cache. False from the start of a commit until it is known to be stored.
     is_sound: bool,
     parts_loaded: usize,
     reloads: usize,
@@ -129,6 +140,25 @@ impl Turn {
         }
         let stored = Box::pin(async { tenant.read().await?.root(id).await }).await?;
         Ok(stored.map(|(root, bytes)| Turn::new(place, Loaded::new(root, bytes), true)))
+    }
+
+    /// For a root that has just been read, and that is to stay out of the cache. Nothing, if it is busy and the caller
+    /// may not wait.
+    pub async fn in_passing(tenant: &Tenant, root: Root, head_bytes: usize, may_wait: bool) -> Result<Option<Self>> {
+        let place = match Place::if_first(tenant, root.id) {
+            Some(place) => place,
+            None if may_wait => Place::at_front(tenant, root.id).await?,
+            None => return Ok(None),
+        };
+        let newer = place.roots().cache.peek(&place.name).filter(|cached| cached.root.revision > root.revision);
+        let mut turn = Turn::new(place, newer.unwrap_or_else(|| Loaded::new(root, head_bytes)), true);
+        turn.is_sound = false;
+        Ok(Some(turn))
+    }
+
+    /// Drops the cached state, which a commit is about to overtake.
+    pub fn uncache(&self) {
+        self.place.roots().cache.remove(&self.place.name);
     }
 
     /// For a root that is yet to start.

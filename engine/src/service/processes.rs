@@ -8,8 +8,7 @@ use stepwell_model::{Process, Resource, outline, to_bpmn};
 use stepwell_scripting::Fields;
 
 use super::policy::{Action, Extent, permit};
-use crate::catalog::could_be_key;
-use crate::store::ProcessVersion;
+use crate::store::{ProcessVersion, Standing};
 use crate::{Caller, Deployed, Error, Page, PageRequest, Result, Tenant};
 
 /// The latest version of each process, by key.
@@ -31,12 +30,7 @@ async fn with_deployers(tenant: &Tenant, page: Page<ProcessVersion>) -> Result<P
 
 /// One version, or else the latest.
 pub async fn find(caller: &Caller, key: &str, version: Option<i32>) -> Result<Option<ProcessVersion>> {
-    let tenant = &permit(caller, Action::UseProcesses)?.tenant;
-    if !could_be_key(key) {
-        return Ok(None);
-    }
-    let found = tenant.read().await?.version_up_to(key, version.unwrap_or(i32::MAX)).await?;
-    Ok(found.filter(|found| version.is_none_or(|version| found.version == version)))
+    super::versions::find(&permit(caller, Action::UseProcesses)?.tenant, key, version).await
 }
 
 /// The version that something which the caller may see, such as an instance, runs on.
@@ -46,7 +40,8 @@ pub async fn mentioned(caller: &Caller, id: DefinitionId) -> Result<Arc<Deployed
 
 pub async fn is_startable(caller: &Caller, id: DefinitionId) -> Result<bool> {
     let account = permit(caller, Action::UseProcesses)?;
-    Ok(account.may_start(account.tenant.definition(id).await?.definition.process()))
+    let is_active = account.tenant.standing(id).await? == Standing::Active;
+    Ok(is_active && account.may_start(account.tenant.definition(id).await?.definition.process()))
 }
 
 /// The form to fill in, for those who may start the process.

@@ -126,6 +126,12 @@ impl Rows {
         let (DefinitionId(definition), element) = at;
         self.push(Write::Reader, cells![who.0, root.0, instance.serial, indexed(element), definition]);
     }
+
+    /// Also gives someone who reads at this element already the form that this version has there.
+    pub(crate) fn move_reader(&mut self, who: Audience, root: RootId, instance: Key, at: (DefinitionId, &str)) {
+        let (DefinitionId(definition), element) = at;
+        self.push(Write::MovedReader, cells![who.0, root.0, instance.serial, indexed(element), definition]);
+    }
 }
 
 macro_rules! involvements {

@@ -14,6 +14,7 @@ use super::prelude::*;
 use super::schema::chores;
 use super::{Link, Rows, Signal};
 use crate::TenantId;
+use crate::batches::BatchId;
 use crate::runtime::Lineage;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -29,6 +30,8 @@ pub(crate) enum Chore {
     /// Delivers its next page.
     DeliverSignal(Box<Signal>),
     ForgetSignal(i64),
+    /// Works on it for a slice of time.
+    AdvanceBatch(BatchId),
 }
 
 /// Each lane has a worker of its own, so that a flood in one does not hold up the others. The numbers are stored.
@@ -40,11 +43,19 @@ pub(crate) enum Lane {
     Messages = 3,
     Signals = 4,
     Leftovers = 5,
+    Batches = 6,
 }
 
 impl Lane {
-    pub const ALL: [Lane; 6] =
-        [Lane::Agendas, Lane::Timers, Lane::MessageWaits, Lane::Messages, Lane::Signals, Lane::Leftovers];
+    pub const ALL: [Lane; 7] = [
+        Lane::Agendas,
+        Lane::Timers,
+        Lane::MessageWaits,
+        Lane::Messages,
+        Lane::Signals,
+        Lane::Leftovers,
+        Lane::Batches,
+    ];
 }
 
 impl Chore {
@@ -54,6 +65,7 @@ impl Chore {
             Chore::Continue(root, _) => (Lane::Agendas, root.0, 0),
             Chore::FireTimer(root, timer) => (Lane::Timers, root.0, timer.serial),
             Chore::MatchWait(root, wait) => (Lane::MessageWaits, root.0, wait.serial),
+            Chore::AdvanceBatch(id) => (Lane::Batches, id.0, 0),
             Chore::MatchMessage(id) => (Lane::Messages, *id, 0),
             Chore::DeliverSignal(signal) => (Lane::Signals, signal.id, 0),
             Chore::ForgetMessage(id) | Chore::ForgetSignal(id) => (Lane::Leftovers, *id, 0),

@@ -5,7 +5,7 @@ use stepwell_kernel::DefinitionId;
 use stepwell_model::Resource;
 
 use super::prelude::*;
-use super::schema::{definitions, processes, sources};
+use super::schema::{definitions, processes, retirements, sources};
 use crate::{Page, PageRequest};
 
 /// One version of a process, without its model.
@@ -39,14 +39,19 @@ impl TenantDb {
 
     /// Some version of a process: the highest that is not above `at_most`.
     pub(crate) async fn version_up_to(&self, key: &str, at_most: i32) -> Result<Option<ProcessVersion>> {
-        let request = PageRequest { first: 1, after: at_most.checked_add(1) };
-        Ok(self.versions(key, &request).await?.items.pop())
-    }
-
-    /// Newest first.
-    pub(crate) async fn versions(&self, key: &str, request: &PageRequest<i32>) -> Result<Page<ProcessVersion>> {
         let older = (definitions::table.filter(definitions::tenant.eq(self.tenant)))
             .filter(definitions::process.eq(key))
+            .filter(definitions::version.le(at_most))
+            .order(definitions::version.desc());
+        Ok(query!(self, |connection| older.select(ProcessVersion::as_select()).first(connection)).optional()?)
+    }
+
+    /// Newest first, without those that have been deleted.
+    pub(crate) async fn versions(&self, key: &str, request: &PageRequest<i32>) -> Result<Page<ProcessVersion>> {
+        let deleted = retirements::table.filter(retirements::tenant.eq(self.tenant)).filter(retirements::is_deleted);
+        let older = (definitions::table.filter(definitions::tenant.eq(self.tenant)))
+            .filter(definitions::process.eq(key))
+            .filter(definitions::id.ne_all(deleted.select(retirements::definition)))
             .filter(definitions::version.lt(request.after.unwrap_or(i32::MAX)))
             .order(definitions::version.desc())
             .limit(request.limit());

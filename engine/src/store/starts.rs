@@ -6,7 +6,7 @@ use stepwell_model::schedule::{Occurrence, Schedule};
 
 use super::ProcessVersion;
 use super::prelude::*;
-use super::schema::starts;
+use super::schema::{retirements, starts};
 use crate::catalog::could_be_key;
 use crate::clock::instant;
 use crate::{Error, TenantId};
@@ -89,6 +89,8 @@ impl TenantDb {
             return Ok(Vec::new());
         }
         let rows = starts::table.filter(starts::tenant.eq(self.tenant)).filter(starts::kind.eq(kind));
+        let retired = retirements::table.filter(retirements::tenant.eq(self.tenant)).select(retirements::definition);
+        let rows = rows.filter(starts::definition.ne_all(retired));
         Ok(query!(self, |connection| rows.filter(starts::name.eq(name)).select(STARTER).load(connection))?)
     }
 

@@ -31,6 +31,13 @@ pub(super) async fn perform(tenant: &Tenant, chore: &Chore, claimed_until: Times
             }
             !has_more
         }
+        &Chore::AdvanceBatch(id) => {
+            let has_more = crate::batches::advance(tenant, id).await?;
+            if has_more {
+                rows.schedule(chore, tenant.engine().now());
+            }
+            !has_more
+        }
         Chore::MatchMessage(id) => tenant.match_message(*id, rows).await.map(|()| true)?,
         Chore::DeliverSignal(signal) => tenant.deliver_page(signal, rows).await.map(|()| false)?,
         Chore::ForgetMessage(id) => {

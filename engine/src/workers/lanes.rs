@@ -18,6 +18,7 @@ pub(crate) const CLAIM: SignedDuration = SignedDuration::from_secs(3);
 fn chores_per_claim(lane: Lane) -> i64 {
     match lane {
         Lane::Agendas => 8,
+        Lane::Batches => 2,
         Lane::Signals => 16,
         Lane::Messages => 64,
         Lane::Timers | Lane::MessageWaits | Lane::Leftovers => 256,

@@ -7,7 +7,7 @@ use stepwell_scripting::Fields;
 
 use super::POLL_INTERVAL;
 use crate::runtime::Lineage;
-use crate::store::StartTimer;
+use crate::store::{Standing, StartTimer};
 use crate::{Engine, Result};
 
 const TIMERS_PER_ROUND: i64 = 32;
@@ -32,7 +32,9 @@ async fn fire(engine: &Engine, timer: StartTimer) -> Result<()> {
     let (tenant, starter) = (engine.tenant(timer.tenant).await?, &timer.starter);
     let key = format!("timer {} {:?} {:?}", timer.next.due, starter.process, starter.element);
     let command = starter.command(None, Fields::new());
-    if let Err(error) = tenant.start(None, &command, Some(&key), &Lineage::default()).await {
+    if tenant.standing(starter.definition()).await? == Standing::Active
+        && let Err(error) = tenant.start(None, &command, Some(&key), &Lineage::default()).await
+    {
         tenant.note_failed_start(starter, error).await?;
     }
     let next = timer.schedule.next(timer.next, engine.now());

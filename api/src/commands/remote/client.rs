@@ -18,13 +18,13 @@ const MAX_REQUEST_TIME: Duration = Duration::from_secs(600);
 #[command(next_help_heading = "Server")]
 pub struct Server {
     /// The server's address
-    #[arg(long, env = "STEPWELL_URL", default_value = "http://127.0.0.1:8080")]
+    #[arg(long, global = true, env = "STEPWELL_URL", default_value = "http://127.0.0.1:8080")]
     url: String,
     /// An API key or access token. Prefer the environment: other users of a machine can read a command line
-    #[arg(long, env = "STEPWELL_API_KEY", hide_env_values = true, value_name = "KEY")]
+    #[arg(long, global = true, env = "STEPWELL_API_KEY", hide_env_values = true, value_name = "KEY")]
     api_key: Option<String>,
     /// Act for this user, with a key that has the scope ACT_FOR_USERS
-    #[arg(long = "as", env = "STEPWELL_AS", value_name = "USERNAME")]
+    #[arg(long = "as", global = true, env = "STEPWELL_AS", value_name = "USERNAME")]
     user: Option<String>,
 }
 
@@ -113,12 +113,14 @@ impl Client {
         }
     }
 
-    /// Up to `limit` items of a list whose query takes `$first` and `$after`, and whether it has more.
+    /// Up to `limit` items of a list whose query takes `$first` and `$after`, and whether it has more. The list is the
+    /// operation's field, or the one within that which is called `list`.
     pub async fn list(&self, query: &str, mut variables: Json, limit: usize) -> anyhow::Result<(Vec<Json>, bool)> {
         let mut items = Vec::new();
         loop {
             variables["first"] = (limit - items.len()).min(stepwell_engine::MAX_PAGE_ITEMS).into();
-            let page = self.ask(query, variables.clone()).await?;
+            let found = self.ask(query, variables.clone()).await?;
+            let page = found.get("list").unwrap_or(&found);
             items.extend_from_slice(items_of(&page["nodes"]));
             let has_more = page["pageInfo"]["hasNextPage"] == true;
             if !has_more || items.len() >= limit {
@@ -132,12 +134,4 @@ impl Client {
 /// None, unless it is a list.
 pub fn items_of(list: &Json) -> &[Json] {
     list.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// An input without the fields that were not given.
-pub fn given(mut input: Json) -> Json {
-    if let Json::Object(fields) = &mut input {
-        fields.retain(|_, value| !value.is_null());
-    }
-    input
 }

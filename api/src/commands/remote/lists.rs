@@ -2,11 +2,12 @@
 
 use serde_json::{Value as Json, json};
 
-use super::client::{Client, given};
+use super::client::Client;
 use super::{Outcome, plain};
+use crate::graphql::given;
 
 /// Each column's heading, and the JSON pointer to its value.
-type Columns = [(&'static str, &'static str)];
+pub(super) type Columns = [(&'static str, &'static str)];
 
 const INSTANCES: &str = "query($filter: InstanceFilter, $first: Int, $after: String) {
     instances(filter: $filter, first: $first, after: $after) {
@@ -43,7 +44,7 @@ const TASK_COLUMNS: &Columns = &[
 ];
 
 #[derive(clap::Args)]
-struct Length {
+pub(super) struct Length {
     /// List at most this many
     #[arg(long, value_name = "COUNT", default_value_t = 50)]
     limit: usize,
@@ -104,7 +105,7 @@ impl Instances {
             "elementId": self.step,
             "hasIncident": self.with_incident.then_some(true),
         });
-        self.length.list(client, INSTANCES, filter, INSTANCE_COLUMNS).await
+        self.length.list(client, INSTANCES, json!({ "filter": given(filter) }), INSTANCE_COLUMNS).await
     }
 }
 
@@ -113,14 +114,20 @@ impl Tasks {
         let status = Some(self.status.to_uppercase()).filter(|status| status != "ANY");
         let filter =
             json!({ "process": self.process, "instanceId": self.instance, "status": status, "inbox": self.inbox });
-        self.length.list(client, TASKS, filter, TASK_COLUMNS).await
+        self.length.list(client, TASKS, json!({ "filter": given(filter) }), TASK_COLUMNS).await
     }
 }
 
 impl Length {
-    async fn list(self, client: &Client, query: &str, filter: Json, columns: &Columns) -> anyhow::Result<Outcome> {
+    pub async fn list(
+        self,
+        client: &Client,
+        query: &str,
+        variables: Json,
+        columns: &Columns,
+    ) -> anyhow::Result<Outcome> {
         let limit = if self.all { usize::MAX } else { self.limit };
-        let (items, has_more) = client.list(query, json!({ "filter": given(filter) }), limit).await?;
+        let (items, has_more) = client.list(query, variables, limit).await?;
         if has_more {
             eprintln!("There are more than these {limit}. Raise --limit, or give --all.");
         }

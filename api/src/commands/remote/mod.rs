@@ -3,6 +3,7 @@
 mod client;
 mod deploy;
 mod lists;
+mod migrate;
 mod start;
 
 use std::io::Write;
@@ -26,6 +27,8 @@ pub enum Remote {
     Instances(Call<lists::Instances>),
     /// Lists a server's tasks, oldest first
     Tasks(Call<lists::Tasks>),
+    /// Migrates or repairs running instances by a plan file. Exits with 0 if none is blocked, 1 if any is, 2 if it could not run
+    Migrate(Call<migrate::Migrate>),
 }
 
 #[derive(clap::Args)]
@@ -33,7 +36,7 @@ pub struct Call<Arguments: clap::Args> {
     #[command(flatten)]
     arguments: Arguments,
     /// How to print the result
-    #[arg(long, value_enum, default_value = "text")]
+    #[arg(long, global = true, value_enum, default_value = "text")]
     format: Format,
     #[command(flatten)]
     server: Server,
@@ -53,6 +56,7 @@ impl Remote {
             Self::Start(call) => call.run(start::Start::run),
             Self::Instances(call) => call.run(lists::Instances::run),
             Self::Tasks(call) => call.run(lists::Tasks::run),
+            Self::Migrate(call) => call.run(migrate::Migrate::run),
         }
     }
 }

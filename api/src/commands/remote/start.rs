@@ -6,9 +6,10 @@ use std::time::{Duration, Instant};
 use anyhow::{bail, ensure};
 use serde_json::{Value as Json, json};
 
-use super::client::{Client, given, items_of};
+use super::client::{Client, items_of};
 use super::{Outcome, plain, read_json};
 use crate::commands::model_files::printable;
+use crate::graphql::given;
 
 const INSTANCE: &str = "id status number businessKey process { key version } variables explanation
     ending { at end outcome reason } waits(first: 1000) { nodes { id kind elementId } }";

@@ -11,7 +11,7 @@ use stepwell_model::{Resource, from_stored};
 
 use super::check::{Checked, Model};
 use super::{Deployment, Findings};
-use crate::store::{Act, FormRow, ProcessVersion, Start, TenantDb};
+use crate::store::{Act, FormRow, ProcessVersion, Standing, Start, TenantDb};
 use crate::{Account, Error, Result};
 
 /// Everything that one deployment writes.
@@ -197,6 +197,9 @@ impl Plan {
             }
             Origin::ChangedForm { predecessor } => {
                 db.carry_starts_over(header).await?;
+                if db.standings().await?.contains_key(predecessor) {
+                    db.set_standing(header.id(), Standing::Retired).await?;
+                }
                 db.inherit_companions(*predecessor, header).await?;
             }
         }

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 pub use control::*;
+pub(super) use search::search;
 pub use search::{count, list};
 use stepwell_kernel::{Address, InstanceView, Key, RootId, State};
 use stepwell_model::forms::Form;

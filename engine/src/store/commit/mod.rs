@@ -92,7 +92,6 @@ impl Commits {
         }
     }
 
-    /// In the order of their roots, so that two nodes cannot deadlock.
     fn next_batch(&self) -> Option<Vec<Member>> {
         let (mut queue, mut batch, mut bytes) = (self.queue.lock(), Vec::new(), 0);
         while batch.len() < MAX_BATCH_COMMITS
@@ -103,8 +102,6 @@ impl Commits {
             batch.push(member);
         }
         queue.is_draining = !batch.is_empty();
-        drop(queue);
-        batch.sort_by_key(|member| member.rows.lock_order());
         (!batch.is_empty()).then_some(batch)
     }
 

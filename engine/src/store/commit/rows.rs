@@ -61,6 +61,16 @@ impl Rows {
         self.acts.push((act, at));
     }
 
+    /// Adds the rows of a step that starts no root.
+    pub(crate) fn append(&mut self, other: Rows) {
+        other.alarms().for_each(|(lane, due_at)| self.set_alarm(lane, due_at));
+        let Rows { tenant: _, list, acts, api_key: _, unnumbered: _, announced, earliest_chores: _, bytes } = other;
+        self.list.extend(list);
+        self.acts.extend(acts);
+        self.announced.extend(announced);
+        self.bytes += bytes;
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.list.is_empty() && self.acts.is_empty()
     }
@@ -113,10 +123,12 @@ impl Rows {
     pub(in crate::store) fn alarms(&self) -> impl Iterator<Item = (Lane, i64)> {
         Lane::ALL.into_iter().zip(self.earliest_chores).filter_map(|(lane, due_at)| Some((lane, due_at?)))
     }
+}
 
-    /// The id of the root that these rows change.
-    pub(super) fn lock_order(&self) -> Option<i64> {
-        self.list.iter().find(|row| row.write == Write::Root)?.cells[1].number()
+impl Row {
+    /// Roots are written in the order of their ids, so that two nodes cannot deadlock.
+    pub(super) fn order(&self) -> (Write, Option<i64>) {
+        (self.write, self.cells[1].number().filter(|_| self.write == Write::Root))
     }
 }
 

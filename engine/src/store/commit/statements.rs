@@ -31,7 +31,7 @@ impl Db {
         let (logged, mut rows): (Vec<&Row>, Vec<&Row>) = all.partition(|row| row.write == Write::TallyLog);
         let logged = joined(&logged);
         rows.extend(&logged);
-        rows.sort_by_key(|row| row.write);
+        rows.sort_by_key(|row| row.order());
         let groups: Vec<Group<'_>> = rows.chunk_by(|one, next| one.write == next.write).collect();
         match self.link() {
             _ if groups.is_empty() => Ok(()),

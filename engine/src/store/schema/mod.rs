@@ -1,5 +1,6 @@
 //! The tables as Diesel sees them on both databases, in a file for each migration.
 
+mod batching;
 mod deployment;
 mod designing;
 mod events;
@@ -11,6 +12,7 @@ mod notices;
 mod organisation;
 mod running;
 
+pub(crate) use batching::*;
 pub(crate) use deployment::*;
 pub(crate) use designing::*;
 pub(crate) use events::*;

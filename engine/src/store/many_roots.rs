@@ -1,0 +1,74 @@
+//! Roots by the thousand, for batches.
+
+use diesel::dsl::sql;
+use diesel::sql_types::Bool;
+use stepwell_kernel::{DefinitionId, RootId, Status};
+use stepwell_scripting::Name;
+
+use super::Root;
+use super::audiences::{Reach, within_reach};
+use super::codec::decode;
+use super::instances::status_number;
+use super::prelude::*;
+use super::schema::instances;
+
+/// A root's row, not yet decoded: one that is damaged must not fail the others.
+#[derive(Queryable)]
+pub(crate) struct RootRow {
+    root: i64,
+    revision: i64,
+    quarantine: Option<String>,
+    state: Vec<u8>,
+}
+
+impl RootRow {
+    pub fn id(&self) -> RootId {
+        RootId(self.root)
+    }
+
+    /// The root, and the stored size of its head.
+    pub fn decode(self) -> Result<(Root, usize)> {
+        let (id, head) = (self.id(), decode(&self.state)?);
+        Ok((Root { id, revision: self.revision, head, quarantine: self.quarantine.map(Name::from) }, self.state.len()))
+    }
+}
+
+impl TenantDb {
+    /// Those that exist, in no order.
+    pub(crate) async fn root_rows(&self, ids: &[RootId]) -> Result<Vec<RootRow>> {
+        let rows = (instances::table.filter(instances::tenant.eq(self.tenant)))
+            .filter(instances::root.eq_any(Vec::from_iter(ids.iter().map(|id| id.0))))
+            .filter(instances::serial.eq(0))
+            .select((instances::root, instances::revision, instances::quarantine, instances::state));
+        Ok(query!(self, |connection| rows.load(connection))?)
+    }
+
+    /// The key of each one's process, for those that exist.
+    pub(crate) async fn root_processes(&self, ids: &[RootId]) -> Result<Vec<(RootId, String)>> {
+        let rows = (instances::table.filter(instances::tenant.eq(self.tenant)))
+            .filter(instances::root.eq_any(Vec::from_iter(ids.iter().map(|id| id.0))))
+            .filter(instances::serial.eq(0))
+            .select((instances::root, instances::process));
+        let rows = query!(self, |connection| rows.load::<(i64, String)>(connection))?;
+        Ok(rows.into_iter().map(|(root, process)| (RootId(root), process)).collect())
+    }
+
+    /// The root of each live instance of a version, in no order. The index by status holds the live ones together.
+    pub(crate) async fn roots_live_on(
+        &self,
+        version: DefinitionId,
+        reach: &Reach,
+        limit: usize,
+    ) -> Result<Vec<RootId>> {
+        let rows = (instances::table.filter(instances::tenant.eq(self.tenant)))
+            .filter(instances::status.eq_any([Status::Running, Status::Suspended].map(status_number)))
+            // A partial index serves only a statement that spells out its predicate.
+            .filter(sql::<Bool>("status <> 2"))
+            .filter(instances::definition.eq(version.0))
+            .select(instances::root)
+            .limit(limit as i64);
+        let roots =
+            query!(self, |connection| within_reach!(rows.into_boxed(), instances, reach).load::<i64>(connection))?;
+        Ok(roots.into_iter().map(RootId).collect())
+    }
+}
