@@ -132,12 +132,11 @@ test("subprocesses and calls open on a click", async ({ page, server }) => {
     plane("outer", box("start", 0) + box("checks", 200, 'isExpanded="false"') + box("end", 400)) +
       plane("checks", box("in", 0) + box("call", 200) + box("out", 400)),
   );
-  const inner = bpmn(
-    "inner",
-    `<startEvent id="start"/>${task("sign", "Sign it")}<endEvent id="end"/>${flows("start", "sign", "end")}`,
-  );
+  const inner = `<process id="inner" isExecutable="true">
+    <startEvent id="asked"/>${task("sign", "Sign it")}<endEvent id="signed"/>${flows("asked", "sign", "signed")}</process>`;
   const { slug, admin } = await server.tenant();
-  await admin.deploy({ "outer.bpmn": outer, "inner.bpmn": inner });
+  // One file holds both, and only the first has a layout.
+  await admin.deploy({ "both.bpmn": outer.replace("</process>", (end) => end + inner) });
   const { id } = await admin.mutate("startInstance", { process: "outer" });
 
   await signIn(page, slug, "boss", { at: `/instances/${id}` });

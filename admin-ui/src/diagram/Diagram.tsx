@@ -6,6 +6,7 @@ import { IconFocusCentered, IconMinus, IconPlus } from "@tabler/icons-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { messages } from "@/language";
 import type { Drawing } from "./drawing";
+import { onlyProcess } from "./steps";
 
 const t = messages({
   zoomIn: ["Zoom in", "放大"],
@@ -21,7 +22,8 @@ export type Mark = "visited" | "active" | "selected" | "added" | "changed" | "re
 
 export type Badge = {
   elementId: string;
-  text: string;
+  /** A number is a count. */
+  text: string | number;
   /** What the text means, in words. */
   title: string;
   tone: "info" | "bad" | "warning" | "neutral";
@@ -39,23 +41,39 @@ export type Decoration = {
 
 type Props = Decoration & {
   xml: string;
+  /** Which of the file's processes to draw. */
+  processKey?: string;
   /** What it shows, for those who cannot see it. */
   label: string;
   /** Without one, it is as high as the model needs. */
   height?: number;
   /** The element to open on, if the whole would be too small to read. */
   focus?: string;
+  /** Opens on the whole, however small. */
+  whole?: boolean;
   /** A click on any element but a collapsed subprocess, which opens. */
   onClick?: (elementId: string) => void;
 };
 
-export function Diagram({ xml, label, height, focus, onClick, marks, badges, heat, clickable }: Props) {
+export function Diagram({
+  xml,
+  processKey,
+  label,
+  height,
+  focus,
+  whole,
+  onClick,
+  marks,
+  badges,
+  heat,
+  clickable,
+}: Props) {
   const container = useRef<HTMLDivElement>(null);
   const { ref: measured, ...frame } = useElementSize();
   const [shown, setShown] = useState<{ drawing?: Drawing; failure?: string }>({});
   const { drawing, failure } = shown;
   const click = useEffectEvent((elementId: string) => onClick?.(elementId));
-  const open = useEffectEvent(() => drawing?.open(focus));
+  const open = useEffectEvent(() => (whole ? drawing?.fit() : drawing?.open(focus)));
 
   useEffect(() => {
     let made: Drawing | undefined;
@@ -65,7 +83,7 @@ export function Diagram({ xml, label, height, focus, onClick, marks, badges, hea
       const [{ Drawing }] = await Promise.all([import("./drawing"), document.fonts.ready]);
       if (!isCurrent || !container.current) return;
       made = new Drawing(container.current, click);
-      await made.show(xml);
+      await made.show(processKey ? onlyProcess(xml, processKey) : xml);
       if (isCurrent) setShown({ drawing: made });
     }
     draw().catch((error: Error) => isCurrent && setShown({ failure: error.message }));
@@ -74,7 +92,7 @@ export function Diagram({ xml, label, height, focus, onClick, marks, badges, hea
       made?.destroy();
       setShown({});
     };
-  }, [xml]);
+  }, [xml, processKey]);
 
   useEffect(() => open(), [drawing, frame.width, frame.height]);
   useEffect(() => drawing?.decorate({ marks, badges, heat, clickable }), [drawing, marks, badges, heat, clickable]);

@@ -7,6 +7,7 @@ import type Overlays from "diagram-js/lib/features/overlays/Overlays";
 import type { Connection, Root, Shape } from "diagram-js/lib/model/Types";
 import keyboardMove from "diagram-js/lib/navigation/keyboard-move";
 import moveCanvas from "diagram-js/lib/navigation/movecanvas";
+import { locale } from "@/language";
 import type { Badge, Decoration } from "./Diagram";
 import { withLayout } from "./layout";
 import { rendering } from "./theme";
@@ -62,16 +63,35 @@ export class Drawing {
     for (const { elementId, mark } of marks) {
       for (const element of this.withCollapsedScopes(elementId)) this.addClass(element, `mark-${mark}`);
     }
-    for (const badge of badges) {
-      for (const element of this.withCollapsedScopes(badge.elementId)) this.addBadge(element, badge);
-    }
-    for (const { elementId, share } of heat) {
-      const element = this.elements.get(elementId);
-      if (!element) continue;
-      this.canvas.getGraphics(element).style.setProperty("--heat", String(share));
-      this.addClass(element, "heated");
+    for (const [element, badge] of this.placed(badges)) this.addBadge(element, badge);
+    // The hottest comes last, so that a collapsed subprocess is as hot as its hottest step.
+    for (const { elementId, share } of heat.toSorted((one, other) => one.share - other.share)) {
+      for (const element of this.withCollapsedScopes(elementId)) {
+        this.canvas.getGraphics(element).style.setProperty("--heat", String(share));
+        this.addClass(element, "heated");
+      }
     }
     for (const element of clickable.flatMap((id) => this.elements.get(id) ?? [])) this.addClass(element, "opens");
+  }
+
+  /** One badge for each corner of an element. A collapsed subprocess adds up the counts inside it. */
+  private placed(badges: Badge[]) {
+    const corners = new Map<string, [Element, Badge]>();
+    for (const badge of badges) {
+      const { text } = badge;
+      for (const element of this.withCollapsedScopes(badge.elementId).slice(
+        0,
+        typeof text === "number" ? undefined : 1,
+      )) {
+        const corner = `${element.id} ${badge.below}`;
+        const present = corners.get(corner)?.[1].text;
+        corners.set(corner, [
+          element,
+          typeof text === "number" && typeof present === "number" ? { ...badge, text: text + present } : badge,
+        ]);
+      }
+    }
+    return corners.values();
   }
 
   /** An element, and the collapsed subprocesses that hide it, which show its state in its stead. */
@@ -92,7 +112,7 @@ export class Drawing {
   private addBadge(element: Element, { text, title, tone, below }: Badge) {
     const html = Object.assign(document.createElement("div"), {
       className: "diagram-badge",
-      textContent: text,
+      textContent: text.toLocaleString(locale),
       title,
     });
     html.dataset.tone = tone;

@@ -20,10 +20,28 @@ export type Steps = {
   nameOf(id: string): string;
 };
 
+const parse = (xml: string) => new DOMParser().parseFromString(xml, "application/xml");
+
+/** An id that XML does not allow is kept beside the one that stands in for it. */
+const idOf = (element: Element) => element.getAttribute("stepwell:id") ?? element.getAttribute("id") ?? "";
+
+/** A file without its other processes, since a viewer opens only on the first. Pools are drawn together, and stay. */
+export function onlyProcess(xml: string, key: string): string {
+  const file = parse(xml);
+  const all = (tag: string) => [...file.getElementsByTagNameNS("*", tag)];
+  const others = all("process").filter((process) => idOf(process) !== key);
+  const isPool = all("participant").some((pool) => pool.getAttribute("processRef") === key);
+  if (isPool || others.length === 0 || others.length === all("process").length) return xml;
+  for (const element of [...others, ...all("collaboration")]) element.remove();
+  const remaining = new Set(all("*").map((element) => element.getAttribute("id")));
+  for (const plane of all("BPMNPlane")) {
+    if (!remaining.has(plane.getAttribute("bpmnElement"))) plane.parentElement?.remove();
+  }
+  return new XMLSerializer().serializeToString(file);
+}
+
 function readSteps(xml: string, processKey?: string): Step[] {
-  const file = new DOMParser().parseFromString(xml, "application/xml");
-  // An id that XML does not allow is kept beside the one that stands in for it.
-  const idOf = (element: Element) => element.getAttribute("stepwell:id") ?? element.getAttribute("id") ?? "";
+  const file = parse(xml);
   const process = [...file.getElementsByTagNameNS(BPMN, "process")].find((each) => idOf(each) === processKey);
   return [...(process ?? file).getElementsByTagNameNS(BPMN, "*")]
     .filter((element) => STEP.test(element.localName))

@@ -5,7 +5,7 @@ import { formatCount } from "@/features/processes/terms";
 import { Section } from "@/ui/Section";
 import type { Tone } from "@/ui/StatusBadge";
 
-const SHARE = "1 1 150px";
+const SHARE = "1 1 160px";
 
 /** One number in a card. It takes its tone only when it is not zero. */
 export function Figure({ label, count, tone, to }: { label: string; count: number; tone?: Tone; to?: string }) {

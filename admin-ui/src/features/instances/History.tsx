@@ -104,7 +104,7 @@ export function History({ id }: { id: string }) {
           title: t.when,
           align: "right",
           cell: (entry) => (
-            <Text size="xs" c="dimmed" miw="9em">
+            <Text size="xs" c="dimmed" style={{ whiteSpace: "nowrap" }}>
               {moments.format(new Date(entry.at))}
               <br />
               {actorOf(entry)}

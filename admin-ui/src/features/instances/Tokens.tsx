@@ -47,7 +47,7 @@ export function Tokens({ instance, steps, calls }: { instance: Instance; steps: 
   ];
   const badges = tokens.map(([elementId, count]): Badge => {
     const hasFailed = failed.includes(elementId);
-    return { elementId, text: String(count), title: hasFailed ? t.error : t.active, tone: hasFailed ? "bad" : "info" };
+    return { elementId, text: count, title: hasFailed ? t.error : t.active, tone: hasFailed ? "bad" : "info" };
   });
 
   function openCall(step: string) {
@@ -59,6 +59,7 @@ export function Tokens({ instance, steps, calls }: { instance: Instance; steps: 
     <Stack gap="xs" mt="md">
       <Diagram
         xml={instance.process.diagram}
+        processKey={instance.process.key}
         label={terms.diagramOf(nameOfProcess(instance.process))}
         marks={marks}
         badges={badges}

@@ -118,7 +118,7 @@ export default function ProcessPage() {
         <StepMap processKey={key} version={process.version} initialView="open" />
       ) : (
         <Section>
-          <Diagram xml={process.diagram} label={terms.diagramOf(name)} />
+          <Diagram xml={process.diagram} processKey={key} label={terms.diagramOf(name)} />
         </Section>
       )}
       <Versions processKey={key} shown={process.version} latest={latest.version} />

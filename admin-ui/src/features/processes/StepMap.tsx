@@ -60,7 +60,7 @@ const averageOf = ({ averageSeconds }: Process["steps"][number]) =>
 function openWork({ steps }: Process): Decoration {
   const busy = steps.filter((step) => step.open > 0 || step.incidents > 0);
   const badge = (elementId: string, count: number, look: Omit<Badge, "elementId" | "text">) =>
-    count > 0 ? [{ elementId, text: formatCount(count), ...look }] : [];
+    count > 0 ? [{ elementId, text: count, ...look }] : [];
   return {
     marks: busy.map(({ elementId, incidents }) => ({ elementId, mark: incidents > 0 ? "error" : "active" })),
     badges: busy.flatMap(({ elementId, open, incidents }) => [
@@ -115,6 +115,7 @@ function Figured({ process, view }: { process: Process; view: View }) {
     <Stack gap="sm">
       <Diagram
         xml={process.diagram}
+        processKey={process.key}
         label={terms.diagramOf(nameOfProcess(process))}
         focus={rows[0]?.elementId}
         clickable={[...busy, ...calls]}
