@@ -46,7 +46,6 @@ journey("a migration does what its preview said, and its reverse plan undoes it"
     [2, "sign"],
   ]);
   assert.deepEqual(unmapped.groups[0].sampleIds, ids.slice(0, 3));
-  assert.deepEqual(unmapped.groups[1].result.notes, [{ kind: "SKIPS_NEW_STEP", elementId: "supervise" }]);
   const previewed = (only) =>
     all(async (page) => (await previewMigration(admin, FORWARD, `results(${only}, ${page}`)).results, "instanceId", 2);
   assert.deepEqual(
@@ -59,6 +58,7 @@ journey("a migration does what its preview said, and its reverse plan undoes it"
     [3, "review"],
   ]);
   const preview = await previewMigration(admin, plan);
+  assert.deepEqual(preview.groups[1].result.notes, [{ kind: "SKIPS_NEW_STEP", elementId: "supervise" }]);
   assert.deepEqual(await look(admin, ids[0], history), before);
 
   const done = await migrate(admin, plan, "reversePlan startedBy { username }");
@@ -154,8 +154,8 @@ journey("drafts, files, claims and readers survive, and the form comes from the 
   );
   assert.equal((await migrate(tenant.admin, FORWARD)).changed, 1);
 
-  const kept = await bob.query(`{ task(id: "${task}") { assignee { username } draft { data } } }`);
-  assert.deepEqual(kept, { assignee: { username: "bob" }, draft: { data: { remark: "half" } } });
+  const kept = await bob.query(`{ task(id: "${task}") { assignee { username } draft { variables } } }`);
+  assert.deepEqual(kept, { assignee: { username: "bob" }, draft: { variables: { remark: "half" } } });
   assert.equal(await (await files(bob, `/${file.id}?task=${task}`)).text(), "12.50");
   await fails("INVALID_INPUT", bob.mutate("completeTask", { id: task }), /deposit/);
   await bob.mutate("completeTask", { id: task, variables: { deposit: 300 } });
