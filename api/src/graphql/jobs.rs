@@ -2,21 +2,20 @@
 
 use async_graphql::{Context, ID, InputObject, Object};
 use stepwell_engine::Result;
-use stepwell_engine::service::jobs;
+use stepwell_engine::service::jobs::{self, Selection};
 use stepwell_engine::service::waits::Work;
-use stepwell_kernel::{self as kernel, Waiting};
+use stepwell_kernel as kernel;
 
 use super::caller;
 use super::instances::Instance;
 use super::paging::{Connection, page_request};
 use super::scalars::{DateTime, Json, saturated};
 
-struct Job(Work);
+pub(super) struct Job(pub Work);
 
 impl Job {
     fn details(&self) -> &kernel::Job {
-        let Waiting::Job(details) = &self.0.wait.what else { unreachable!("a job is made from a job's wait") };
-        details
+        jobs::details(&self.0.wait)
     }
 }
 
@@ -59,12 +58,49 @@ impl Job {
         context: &Context<'_>,
         #[graphql(desc = "Only those with these names.")] names: Option<Vec<String>>,
     ) -> Result<Json> {
-        Ok(jobs::variables(caller(context), &self.0, names.as_deref()).await?.into())
+        Ok(jobs::variables(caller(context), &self.0, Selection { names: names.as_deref(), only_locals: false })
+            .await?
+            .into())
     }
 
     /// The model's priority for it. Higher is more urgent.
     async fn priority(&self) -> Option<i32> {
         self.details().priority.map(saturated)
+    }
+
+    /// Who holds its lease. Null if nobody does.
+    async fn worker(&self) -> Option<&str> {
+        self.details().attempts.lease.as_ref().map(|lease| lease.worker.as_str())
+    }
+
+    /// When its lease runs out.
+    async fn leased_until(&self) -> Option<DateTime> {
+        self.details().attempts.lease.as_ref().map(|lease| DateTime(lease.until))
+    }
+
+    /// When it is offered again, while it rests after a failure.
+    async fn retry_at(&self) -> Option<DateTime> {
+        self.details().attempts.retry_at.map(DateTime)
+    }
+
+    /// How many attempts have failed, or outlived their lease.
+    async fn failures(&self) -> i32 {
+        saturated(self.details().attempts.failures.into())
+    }
+
+    /// Why the latest of them failed.
+    async fn last_failure(&self) -> Option<&str> {
+        self.details().attempts.last_failure.as_ref().map(|failure| failure.message.as_str())
+    }
+
+    /// What more its worker said about that, such as a stack trace.
+    async fn last_failure_details(&self) -> Option<&str> {
+        self.details().attempts.last_failure.as_ref()?.details.as_deref()
+    }
+
+    /// The method and URL, without its query, if this is the call of an HTTP step. Stepwell works those itself.
+    async fn request(&self) -> Option<String> {
+        self.details().request.as_ref().map(ToString::to_string)
     }
 
     /// When it was created.
@@ -87,30 +123,6 @@ struct JobFilter {
     instance_id: Option<ID>,
 }
 
-/// A job's result.
-#[derive(InputObject)]
-struct CompleteJobInput {
-    /// The job's id.
-    id: ID,
-    /// The lease under which the job is held. Administrators leave it out.
-    lease: Option<String>,
-    /// Variables to write. `result` goes to the model's result variable, if it names one.
-    variables: Option<Json>,
-}
-
-/// A business error that a job has met.
-#[derive(InputObject)]
-struct ThrowJobErrorInput {
-    /// The job's id.
-    id: ID,
-    /// The lease under which the job is held. Administrators leave it out.
-    lease: Option<String>,
-    /// The error code that the model catches.
-    code: String,
-    /// What went wrong.
-    message: Option<String>,
-}
-
 #[derive(Default)]
 pub(super) struct JobQueries;
 
@@ -128,30 +140,5 @@ impl JobQueries {
         let (instance, request) = (instance_id.map(String::from), page_request(first, after)?);
         let page = jobs::list(caller(context), topic.as_deref(), instance.as_deref(), &request).await?;
         Ok(Connection::new(page, Work::cursor, Job))
-    }
-}
-
-#[derive(Default)]
-pub(super) struct JobMutations;
-
-#[Object]
-impl JobMutations {
-    /// Completes a job, and runs its instance until it waits again. For those who operate the process.
-    async fn complete_job(
-        &self,
-        context: &Context<'_>,
-        #[graphql(desc = "The result.")] input: CompleteJobInput,
-    ) -> Result<Job> {
-        jobs::complete(caller(context), &input.id, input.lease.as_deref(), Json::given(&input.variables)).await.map(Job)
-    }
-
-    /// Ends a job with a BPMN error. One that nothing catches becomes an incident. For those who operate the process.
-    async fn throw_job_error(
-        &self,
-        context: &Context<'_>,
-        #[graphql(desc = "The error.")] input: ThrowJobErrorInput,
-    ) -> Result<Job> {
-        let ThrowJobErrorInput { id, lease, code, message } = input;
-        jobs::throw_error(caller(context), &id, lease.as_deref(), &code, message.as_deref()).await.map(Job)
     }
 }

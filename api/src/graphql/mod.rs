@@ -21,12 +21,14 @@ mod execution;
 mod figures;
 mod handing_on;
 mod history;
+mod http_connections;
 mod inbound_deliveries;
 mod inbound_webhooks;
 mod incidents;
 mod instance_control;
 mod instance_filter;
 mod instances;
+mod job_leases;
 mod jobs;
 mod live;
 mod migrations;
@@ -39,6 +41,7 @@ mod repairs;
 mod requests;
 mod roles;
 pub mod scalars;
+mod secrets;
 mod sessions;
 mod stand_ins;
 mod task_actions;
@@ -77,6 +80,8 @@ struct Query(
     tasks::TaskQueries,
     requests::RequestQueries,
     jobs::JobQueries,
+    secrets::SecretQueries,
+    http_connections::HttpConnectionQueries,
     incidents::IncidentQueries,
     ChangeQueries,
     events::EventQueries,
@@ -112,7 +117,9 @@ struct Mutation(
     handing_on::HandingOnMutations,
     requests::RequestMutations,
     drafts::DraftMutations,
-    jobs::JobMutations,
+    job_leases::JobMutations,
+    secrets::SecretMutations,
+    http_connections::HttpConnectionMutations,
     incidents::IncidentMutations,
     ChangeMutations,
     waits::TimerMutations,

@@ -5,7 +5,7 @@ use actix_web::http::header::{self, Charset, ContentDisposition, DispositionPara
 use actix_web::web::{Data, Path, Payload, Query};
 use actix_web::{HttpRequest, HttpResponse};
 use serde::Deserialize;
-use stepwell_engine::service::files::{self, Through};
+use stepwell_engine::service::files::{self, Attachment, Through};
 use stepwell_engine::{Caller, Error};
 
 use super::graphql::{Refusal, text_header};
@@ -36,28 +36,29 @@ pub(super) async fn upload(request: HttpRequest, payload: Payload, state: Data<S
     .await
 }
 
-/// Whatever a file claims to be, no browser is to show or run it as this site.
 pub(super) async fn download(request: HttpRequest, id: Path<String>, state: Data<State>) -> HttpResponse {
     respond(&request, &state, async |caller, Parameters { task, instance, job, .. }| {
         let through = task.as_deref().map(Through::Task).or(instance.as_deref().map(Through::Instance));
         let through = through.or(job.as_deref().map(Through::Job));
         let (file, content) =
             files::download(&caller, &id, through.unwrap_or(Through::Upload)).await.map_err(refusal)?;
-        let name = ExtendedValue {
-            charset: Charset::Ext("UTF-8".into()),
-            language_tag: None,
-            value: file.name.as_bytes().into(),
-        };
-        let parameters = vec![DispositionParam::FilenameExt(name)];
-        Ok(HttpResponse::Ok()
-            .content_type("application/octet-stream")
-            .insert_header(ContentDisposition { disposition: DispositionType::Attachment, parameters })
-            .insert_header((header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
-            .insert_header((header::CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox"))
-            .insert_header((header::CACHE_CONTROL, "no-store"))
-            .body(content))
+        Ok(as_download(&file, content))
     })
     .await
+}
+
+/// Whatever a file claims to be, no browser is to show or run it as this site.
+pub(super) fn as_download(file: &Attachment, content: Vec<u8>) -> HttpResponse {
+    let name =
+        ExtendedValue { charset: Charset::Ext("UTF-8".into()), language_tag: None, value: file.name.as_bytes().into() };
+    let parameters = vec![DispositionParam::FilenameExt(name)];
+    HttpResponse::Ok()
+        .content_type("application/octet-stream")
+        .insert_header(ContentDisposition { disposition: DispositionType::Attachment, parameters })
+        .insert_header((header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+        .insert_header((header::CONTENT_SECURITY_POLICY, "default-src 'none'; sandbox"))
+        .insert_header((header::CACHE_CONTROL, "no-store"))
+        .body(content)
 }
 
 pub(super) async fn discard(request: HttpRequest, id: Path<String>, state: Data<State>) -> HttpResponse {

@@ -3,6 +3,7 @@
 mod audit;
 mod body;
 mod callers;
+mod camunda;
 mod files;
 mod graphql;
 mod hooks;
@@ -60,16 +61,21 @@ pub(crate) async fn serve(
             .service(web::resource("/audit.csv").get(audit::export))
             .service(web::resource("/files").post(files::upload))
             .service(web::resource("/files/{id}").get(files::download).delete(files::discard))
+            .service(camunda::routes())
             .service(web::resource("/readyz").get(ready).head(ready))
             .default_service(web::to(web_app::serve))
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let closing = engine.clone();
     let server = HttpServer::new(app)
         .workers(cores.min(MAX_WORKERS))
         .keep_alive(KEEP_ALIVE)
         .tcp_nodelay(true)
+        // Else a worker that has hung up would go on waiting, and be given a job.
+        .h1_allow_half_closed(false)
         .shutdown_signal(async move {
             signal.await;
+            closing.end_long_polls();
             stopping.send_replace(());
         })
         .shutdown_timeout(SHUTDOWN_GRACE_SECONDS);

@@ -102,6 +102,10 @@ const BATCH_READERS = { ...only("migrator supervisor admin"), "foreigner neighbo
 const BATCH_STEERERS = { ...MIGRATORS, neighbour: "NOT_FOUND" };
 const REPAIRERS = { ...only("supervisor admin"), "foreigner neighbour": "NOT_FOUND" };
 const EDIT = [{ type: "EDIT_VARIABLES", set: { amount: 1 } }];
+const secret = (office) => ({ name: office.name().replace("-", "_"), value: "hidden", hosts: [office.server.url] });
+const newSecret = (office) => office.admin.mutate("setSecret", secret(office), "name");
+const connection = (office) => ({ name: office.name(), baseUrl: office.server.url, authentication: "NONE" });
+const newConnection = (office) => office.admin.mutate("setHttpConnection", connection(office), "name");
 
 export const OPERATIONS = {
   // Sessions
@@ -429,6 +433,32 @@ export const OPERATIONS = {
   jobs: { args: from(() => ({})), select: "nodes { variables }", expect: WORK_LIST },
   completeJob: { args: input(({ job }) => ({ id: job })), expect: SUPERVISORS, audit: null },
   throwJobError: { args: input(({ job }) => ({ id: job, code: "no" })), expect: SUPERVISORS, audit: null },
+  leaseJobs: {
+    args: input(() => ({ topics: ["work"], worker: "w", leaseSeconds: 3600 })),
+    expect: WORK_LIST,
+    audit: null,
+  },
+  // Only those who may work on the job are told that the lease is wrong.
+  extendJobLease: {
+    args: input(({ job }) => ({ id: job, lease: "none", leaseSeconds: 1 })),
+    expect: { ...SUPERVISORS, "supervisor admin": "CONFLICT" },
+    audit: null,
+  },
+  releaseJob: { args: input(({ job }) => ({ id: job })), expect: SUPERVISORS, audit: null },
+  failJob: { args: input(({ job }) => ({ id: job, message: "down" })), expect: SUPERVISORS, audit: null },
+  secrets: { args: (office) => newSecret(office).then(() => ({})), expect: { ...DESIGNERS, foreigner: "nothing" } },
+  setSecret: { args: async (office) => ({ input: secret(office) }), expect: ADMINS, audit: "secret.set" },
+  deleteSecret: { args: newSecret, expect: ADMIN_BY_ID, audit: "secret.deleted" },
+  httpConnections: {
+    args: (office) => newConnection(office).then(() => ({})),
+    expect: { ...DESIGNERS, foreigner: "nothing" },
+  },
+  setHttpConnection: {
+    args: async (office) => ({ input: connection(office) }),
+    expect: ADMINS,
+    audit: "connection.set",
+  },
+  deleteHttpConnection: { args: newConnection, expect: ADMIN_BY_ID, audit: "connection.deleted" },
   incidents: { args: from(() => ({})), expect: WORK_LIST },
   retryIncident: { args: input(({ fault }) => ({ id: fault })), expect: SUPERVISORS, audit: "incident.retried" },
   // Only a failed health check can be waived, and only those who may waive one are told so.

@@ -116,6 +116,8 @@ impl<'a> Examiner<'a> {
                 self.diagnosis
                     .add(ProblemKind::OverdueTimer, problem("the timer is due, and has not fired", timer.next.due));
             }
+            // One that is being tried will end by itself, well or in an incident.
+            Waiting::Job(job) if job.request.is_some() || job.attempts.due_at().is_some() => {}
             Waiting::Job(job) if self.now.duration_since(wait.since) > MAX_JOB_AGE => {
                 let topic = Some(job.topic.clone());
                 let has_room = self.untaken_jobs.len() < MAX_TOPICS || self.untaken_jobs.contains_key(&topic);

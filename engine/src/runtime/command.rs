@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use stepwell_kernel::migration::Block;
-use stepwell_kernel::{Changes, Command, Need, Person, Rejection, RootId, State, Stop, UserId};
+use stepwell_kernel::{Changes, Command, Key, Need, Person, Rejection, RootId, State, Stop, UserId, Wait, WaitChange};
 
 use super::Lineage;
 use super::facts::Gathered;
@@ -40,6 +40,14 @@ pub(crate) struct Done {
     pub root: Root,
     pub changes: Changes,
     pub at: Timestamp,
+}
+
+impl Done {
+    /// A wait that the command changed and left open, as it now is.
+    pub fn changed_wait(&self, key: Key) -> Option<&Wait> {
+        let changed = self.changes.waits.iter().filter(|change| matches!(change, WaitChange::Changed(_)));
+        changed.map(WaitChange::wait).find(|wait| wait.key == key)
+    }
 }
 
 /// Why a command changed nothing.

@@ -10,6 +10,7 @@ mod forecast;
 mod ids;
 mod lineage;
 pub(crate) mod messages;
+mod offers;
 mod pacing;
 mod pass;
 mod projection;
@@ -26,6 +27,7 @@ use ids::Ids;
 pub(crate) use ids::first_id_at;
 pub use ids::made_at;
 pub(crate) use lineage::Lineage;
+use offers::Offers;
 use pacing::Pacing;
 pub(crate) use pass::Pass;
 use turn::Roots;
@@ -38,11 +40,12 @@ pub(crate) struct Runtime {
     roots: Roots,
     ids: Ids,
     pacing: Pacing,
+    offers: Offers,
 }
 
 impl Runtime {
     pub fn new() -> Result<Self> {
-        Ok(Runtime { roots: Roots::new(), ids: Ids::new()?, pacing: Pacing::new() })
+        Ok(Runtime { roots: Roots::new(), ids: Ids::new()?, pacing: Pacing::new(), offers: Offers::default() })
     }
 }
 

@@ -108,6 +108,7 @@ impl Projection<'_> {
                 offered.difference(&to_offer).for_each(|from| self.rows.withdraw_task(from.clone(), root, wait));
                 to_offer.difference(&offered).for_each(|to| self.rows.offer_task(to.clone(), root, wait));
             }
+            Waiting::Job(_) => self.rows.move_job(old.map(|old| (self.turn.root(), old)), Some((self.after, wait))),
             Waiting::Timer(timer) if is_active => self.rows.schedule(&Chore::FireTimer(root, wait.key), timer.next.due),
             Waiting::Timer(_) => self.rows.unschedule(&Chore::FireTimer(root, wait.key)),
             Waiting::Message { .. } if is_active => {
@@ -128,6 +129,7 @@ impl Projection<'_> {
                     Closing::of(change, self.changes, self.occasion.actor.map(|actor| actor.id), self.occasion.now);
                 self.rows.put_task(root, wait, closing.as_ref());
             }
+            Waiting::Job(_) => self.rows.move_job(Some((self.turn.root(), wait)), None),
             Waiting::Timer(_) => self.rows.unschedule(&Chore::FireTimer(root, wait.key)),
             _ => {}
         }

@@ -32,6 +32,8 @@ pub(crate) enum Chore {
     ForgetSignal(i64),
     /// Works on it for a slice of time.
     AdvanceBatch(BatchId),
+    /// Ends a job's lease, or its rest after a failure.
+    ElapseJob(RootId, Key),
 }
 
 /// Each lane has a worker of its own, so that a flood in one does not hold up the others. The numbers are stored.
@@ -63,7 +65,7 @@ impl Chore {
     pub fn key(&self) -> (Lane, i64, u64) {
         match self {
             Chore::Continue(root, _) => (Lane::Agendas, root.0, 0),
-            Chore::FireTimer(root, timer) => (Lane::Timers, root.0, timer.serial),
+            Chore::FireTimer(root, wait) | Chore::ElapseJob(root, wait) => (Lane::Timers, root.0, wait.serial),
             Chore::MatchWait(root, wait) => (Lane::MessageWaits, root.0, wait.serial),
             Chore::AdvanceBatch(id) => (Lane::Batches, id.0, 0),
             Chore::MatchMessage(id) => (Lane::Messages, *id, 0),

@@ -25,6 +25,10 @@ pub(crate) enum Topic {
     Inbox(String),
     Webhook(i64),
     Feed(i64),
+    /// The jobs with this topic.
+    Jobs(String),
+    /// The requests of HTTP steps.
+    Calls,
 }
 
 impl Topic {
@@ -44,6 +48,8 @@ pub(crate) struct News {
     /// One worker serves all webhooks, so it is told which.
     due_webhooks: Mutex<HashSet<(TenantId, i64)>>,
     webhook_bell: Notify,
+    /// Likewise one worker makes the calls of all tenants.
+    call_bell: Notify,
     pub(super) has_peers: AtomicBool,
     pub(super) unsent: Mutex<Unsent>,
     pub(super) unsent_bell: Notify,
@@ -85,6 +91,8 @@ impl News {
         if let &(tenant, Topic::Webhook(id)) = key {
             self.due_webhooks.lock().insert((TenantId(tenant), id));
             self.webhook_bell.notify_one();
+        } else if key.1 == Topic::Calls {
+            self.call_bell.notify_one();
         } else if let Some(bells) = self.watchers.lock().get(key) {
             bells.values().for_each(|bell| bell.notify_one());
         }
@@ -93,6 +101,11 @@ impl News {
     /// For when news may have been lost.
     pub(super) fn wake_all(&self) {
         self.watchers.lock().values().flat_map(Bells::values).for_each(|bell| bell.notify_one());
+    }
+
+    /// Returns at once if an HTTP step has queued a call since the last time.
+    pub(crate) async fn calls_queued(&self) {
+        self.call_bell.notified().await;
     }
 
     /// Waits until some webhooks have new deliveries.

@@ -1,7 +1,7 @@
 //! What each chore does.
 
 use jiff::Timestamp;
-use stepwell_kernel::{Address, Command, State};
+use stepwell_kernel::{Address, Command, JobAction, RootId, State};
 
 use crate::runtime::{Done, Failure, Order};
 use crate::store::{Chore, Root, Rows};
@@ -17,13 +17,8 @@ pub(super) async fn perform(tenant: &Tenant, chore: &Chore, claimed_until: Times
             };
             is_obsolete(tenant.run(*root, None, &decide).await)?
         }
-        &Chore::FireTimer(root, timer) => {
-            let decide = |root: &Root, _: &State| match root.is_active() {
-                true => Ok(Command::FireTimer { timer, early: false }.into()),
-                false => Err(Failure::NotOpen.into()),
-            };
-            is_obsolete(tenant.run(root, None, &decide).await)?
-        }
+        &Chore::FireTimer(root, timer) => fall_due(tenant, root, Command::FireTimer { timer, early: false }).await?,
+        &Chore::ElapseJob(root, job) => fall_due(tenant, root, JobAction::Elapse.on(job)).await?,
         &Chore::MatchWait(root, key) => {
             let has_more = tenant.match_wait(Address { root, key }).await?;
             if has_more {
@@ -50,6 +45,15 @@ pub(super) async fn perform(tenant: &Tenant, chore: &Chore, claimed_until: Times
         rows.finish(chore, claimed_until);
     }
     Ok(())
+}
+
+/// Whether the chore is obsolete.
+async fn fall_due(tenant: &Tenant, root: RootId, command: Command) -> Result<bool> {
+    let decide = |root: &Root, _: &State| match root.is_active() {
+        true => Ok(command.clone().into()),
+        false => Err(Failure::NotOpen.into()),
+    };
+    is_obsolete(tenant.run(root, None, &decide).await)
 }
 
 /// A step's own commit renews or removes its chore. A conflict is a timer that is not due, because another node has just

@@ -17,7 +17,7 @@ use crate::store::Lane;
 use crate::{Engine, StartError};
 
 /// How long another node's work can go unseen, and how long a worker rests after a failure.
-const POLL_INTERVAL: Duration = Duration::from_millis(500);
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(crate) struct Workers {
@@ -43,6 +43,7 @@ impl Engine {
             let lanes = join_all(Lane::ALL.map(|lane| lanes::work(&engine, lane)));
             tokio::select! {
                 _ = join3(lanes, start_timers::work(&engine), crate::doctor::daily::work(&engine)) => {}
+                () = crate::calls::work(&engine) => {}
                 () = sweeping::work(&engine) => {}
                 () = tallying::work(&engine) => {}
                 () = engine.0.workers.stopping.notified() => {}

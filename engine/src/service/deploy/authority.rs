@@ -1,11 +1,11 @@
 //! Keeps a deployment by someone who may design only some processes from reaching any other.
 //!
-//! A model reaches outside itself through shared forms, calls, messages, signals and jobs. Such a designer may keep the
+//! A model reaches outside itself through shared forms, calls, messages, signals, jobs and HTTP steps. Such a designer may keep the
 //! contacts that the process has already, and may add only calls to other processes that they design.
 
 use std::collections::BTreeSet;
 
-use stepwell_model::{Kind, Message, Node, Process, Throw, Trigger};
+use stepwell_model::{Fragment, HttpTask, Kind, Message, Node, Process, Throw, Trigger};
 use stepwell_scripting::Template;
 
 use super::check::{Checked, Model};
@@ -21,6 +21,9 @@ enum Channel {
     SendSignal,
     ReceiveSignal,
     Job,
+    Connection,
+    Host,
+    Secret,
 }
 
 /// One way in which a model deals with something outside it.
@@ -40,13 +43,30 @@ impl Contact {
             Channel::SendSignal => "send the signal",
             Channel::ReceiveSignal => "receive the signal",
             Channel::Job => "give out jobs with the topic",
+            Channel::Connection => "use the connection",
+            Channel::Host => "call the server",
+            Channel::Secret => "send the secret",
         };
         self.name.as_ref().map_or_else(|| format!("{deed} that an expression names"), |name| format!("{deed} `{name}`"))
     }
 }
 
 pub(super) fn contacts(process: &Process) -> BTreeSet<Contact> {
-    process.nodes.iter().filter_map(contact).collect()
+    let calls =
+        process.nodes.iter().filter_map(|node| if let Kind::HttpTask(task) = &node.kind { Some(task) } else { None });
+    process.nodes.iter().filter_map(contact).chain(calls.flat_map(|task| http_contacts(task))).collect()
+}
+
+fn http_contacts(task: &HttpTask) -> Vec<Contact> {
+    let server = match &task.connection {
+        Some(name) => Contact { channel: Channel::Connection, name: Some(name.to_string()) },
+        None => Contact { channel: Channel::Host, name: task.fixed_origin() },
+    };
+    let secrets = task.fragments().into_iter().filter_map(|fragment| match fragment {
+        Fragment::Secret(name) => Some(Contact { channel: Channel::Secret, name: Some(name.to_string()) }),
+        _ => None,
+    });
+    secrets.chain([server]).collect()
 }
 
 fn contact(node: &Node) -> Option<Contact> {

@@ -1,6 +1,7 @@
 //! The tables as Diesel sees them on both databases, in a file for each migration.
 
 mod batching;
+mod connections;
 mod deployment;
 mod designing;
 mod events;
@@ -13,6 +14,7 @@ mod organisation;
 mod running;
 
 pub(crate) use batching::*;
+pub(crate) use connections::*;
 pub(crate) use deployment::*;
 pub(crate) use designing::*;
 pub(crate) use events::*;

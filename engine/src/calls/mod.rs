@@ -1,0 +1,137 @@
+//! Makes the calls of HTTP steps. Each is a job that this node leases as a worker would, so any node may take it, and
+//! one whose node dies is made again when its lease runs out.
+
+mod credentials;
+mod redaction;
+mod sending;
+mod slots;
+
+use std::panic::AssertUnwindSafe;
+use std::time::Duration;
+
+use credentials::Tokens;
+use futures_util::future::join;
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
+use slots::{MAX_CALLS_PER_DESTINATION, Slot, Slots};
+use stepwell_kernel::{Address, Command, HttpRequest, JobAction, JobFailure, Lease, State, Waiting};
+use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
+
+use crate::runtime::{Done, Failure, Halt, Order};
+use crate::store::Root;
+use crate::workers::POLL_INTERVAL;
+use crate::{Engine, Result, Tenant, TenantId};
+
+/// As the history names the holder of these leases.
+const WORKER: &str = "stepwell";
+/// A lease outlasts its call's timeout by this much, in which the answer is stored.
+const LEASE_MARGIN: Duration = Duration::from_secs(5);
+/// A call that could not be leased keeps its slot this long, so that it is not tried in a tight loop.
+const PAUSE_AFTER_MISS: Duration = Duration::from_millis(50);
+
+pub(crate) async fn work(engine: &Engine) {
+    let (slots, tokens) = (Slots::default(), Tokens::new());
+    // The slots bound what it holds.
+    let (starter, mut started) = unbounded_channel();
+    let calling = async {
+        let mut calls = FuturesUnordered::new();
+        loop {
+            tokio::select! {
+                Some(slot) = started.recv() => calls.push(run(engine, &slots, &tokens, slot)),
+                Some(()) = calls.next() => {}
+                else => break,
+            }
+        }
+    };
+    join(dispatch(engine, &slots, starter), calling).await;
+}
+
+async fn dispatch(engine: &Engine, slots: &Slots, starter: UnboundedSender<Slot>) {
+    loop {
+        if let Err(error) = fill_slots(engine, slots, &starter).await {
+            tracing::warn!(%error, "cannot look for HTTP calls");
+        }
+        tokio::select! {
+            () = engine.store().news().calls_queued() => {}
+            () = slots.freed() => {}
+            () = tokio::time::sleep(POLL_INTERVAL) => {}
+        }
+    }
+}
+
+async fn fill_slots(engine: &Engine, slots: &Slots, starter: &UnboundedSender<Slot>) -> Result<()> {
+    let (db, mut after) = (engine.store().read().await?, (TenantId::PLATFORM, String::new()));
+    loop {
+        let calls = db.queued_calls(&after, MAX_CALLS_PER_DESTINATION).await?;
+        for slot in calls.iter().filter_map(|(destination, job)| slots.take(destination, *job)) {
+            // The receiver lives as long as this does.
+            let _ = starter.send(slot);
+        }
+        match calls.into_iter().nth(MAX_CALLS_PER_DESTINATION - 1) {
+            Some((last, _)) => after = last,
+            None => return Ok(()),
+        }
+        tokio::task::yield_now().await;
+    }
+}
+
+async fn run(engine: &Engine, slots: &Slots, tokens: &Tokens, slot: Slot) {
+    let outcome = AssertUnwindSafe(attempt(engine, tokens, slot.destination.0, slot.job)).catch_unwind().await;
+    let pause = match outcome {
+        Ok(Ok(())) => Duration::ZERO,
+        Ok(Err(Failure::Error(error))) if !matches!(error, crate::Error::Conflict(_)) => {
+            tracing::warn!(%error, "an HTTP call was not recorded, and will be made again");
+            POLL_INTERVAL
+        }
+        // Another node has the call, or its step has been withdrawn or suspended.
+        Ok(Err(_)) => PAUSE_AFTER_MISS,
+        Err(_) => {
+            tracing::error!("an HTTP call panicked, and will be made again");
+            POLL_INTERVAL
+        }
+    };
+    if !pause.is_zero() {
+        tokio::time::sleep(pause).await;
+    }
+    slots.free(&slot);
+}
+
+async fn attempt(engine: &Engine, tokens: &Tokens, tenant: TenantId, job: Address) -> Result<(), Failure> {
+    let (leasing, lease) = (engine.tenant(tenant).await?, engine.next_id());
+    let request = leased_request(take(&leasing, job, lease).await?, job).ok_or(Failure::NotOpen)?;
+    let command = match sending::call(&leasing, tokens, job.root, &request).await {
+        Ok(response) => Command::CompleteJob { job: job.key, variables: response.into_fields() },
+        Err(failure) => {
+            let attempts_left = failure.is_permanent().then_some(0);
+            let failure = JobFailure { message: failure.to_string(), details: None };
+            JobAction::Fail { failure, pause: None, attempts_left }.on(job.key)
+        }
+    };
+    let decide = |_: &Root, state: &State| -> Result<Order, Halt> {
+        match state.wait(job.key)?.map(|wait| wait.what) {
+            Some(Waiting::Job(open)) if open.attempts.lease.as_ref().is_some_and(|held| held.id == lease) => {
+                Ok(command.clone().into())
+            }
+            _ => Err(Failure::NotOpen.into()),
+        }
+    };
+    // The call may have taken minutes, in which the tenant may have changed.
+    engine.tenant(tenant).await?.run(job.root, None, &decide).await.map(drop)
+}
+
+async fn take(tenant: &Tenant, job: Address, id: i64) -> Result<Done, Failure> {
+    let decide = |_: &Root, state: &State| -> Result<Order, Halt> {
+        let request = state.wait(job.key)?.and_then(|wait| request_of(wait.what)).ok_or(Failure::NotOpen)?;
+        let until = tenant.engine().now() + (Duration::from_millis(request.timeout_milliseconds) + LEASE_MARGIN);
+        Ok(JobAction::Lease(Lease { id, worker: WORKER.into(), until }).on(job.key).into())
+    };
+    tenant.run(job.root, None, &decide).await
+}
+
+fn leased_request(done: Done, job: Address) -> Option<Box<HttpRequest>> {
+    request_of(done.changed_wait(job.key)?.what.clone())
+}
+
+fn request_of(waiting: Waiting) -> Option<Box<HttpRequest>> {
+    if let Waiting::Job(job) = waiting { job.request } else { None }
+}
