@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { BasicAuthInterceptor, Client, File, Variables } from "camunda-external-task-client-js";
-import { eventually, journey } from "../harness/index.mjs";
+import { journey } from "../harness/index.mjs";
 import { look, start } from "../harness/processes.mjs";
 
 const model = (key, second = "") => ({
@@ -127,7 +127,7 @@ journey("Camunda's client fails, locks, unlocks and throws", async (server) => {
   await admin.mutate("retryIncident", { id: incident.id });
   const last = await next("charge");
   await last.taskService.handleBpmnError(last.task, "REFUSED", "no funds", new Variables().set("left", 0));
-  await eventually(async () => assert.deepEqual((await look(admin, id)).variables, { why: "no funds", left: 0 }));
+  assert.deepEqual((await look(admin, id)).variables, { why: "no funds", left: 0, receipt: null });
 });
 
 journey("fetchAndLock keeps to its filters", async (server) => {

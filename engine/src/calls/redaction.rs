@@ -59,3 +59,19 @@ impl Redaction {
         (if clean == json { self.text(text) } else { clean.to_string() }, Some(clean))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_masked_however_it_is_spelt() {
+        let mut redaction = Redaction::default();
+        ["a b/\"é", "4711"].into_iter().for_each(|secret| redaction.add(secret));
+        for spelling in ["a b/\"é", "a%20b%2f%22%c3%a9", "a+b%2F%22%C3%A9", "a b/&quot;é", "YSBiLyLDqQ"] {
+            assert_eq!(redaction.body(&format!("<{spelling}>")), ("<[secret]>".to_owned(), None), "{spelling}");
+        }
+        let (text, _) = redaction.body(r#"{"\u0061 b\/\"\u00e9": [4711, 47]}"#);
+        assert_eq!(text, r#"{"[secret]":["[secret]",47]}"#);
+    }
+}

@@ -13,7 +13,7 @@ use crate::runtime::{Failure, Halt, Order};
 use crate::service::input;
 use crate::service::policy::{Action, Extent, permit};
 use crate::service::waits::Work;
-use crate::store::{QueueFilter, QueuedJob, Revised, Root, Topic};
+use crate::store::{QueueFilter, QueuedJob, Root, Topic};
 use crate::workers::POLL_INTERVAL;
 use crate::{Account, Caller, Error, Result};
 
@@ -92,8 +92,9 @@ fn check(account: &Account, request: &LeaseJobs) -> Result<Name> {
 async fn must_ask_anew(account: &Account) -> Result<bool> {
     let (then, engine) = (&account.tenant, account.tenant.engine());
     let now = engine.tenant(then.id()).await?;
+    // Not `revision`: a change raises that in every handle which shares the changer's copy of the row.
     Ok(engine.offers().is_closing()
-        || now.revision(Revised::People) > then.revision(Revised::People)
+        || now.row().people_revision > then.row().people_revision
         || account.key.as_ref().is_some_and(|key| key.lapse(engine.now()).is_some()))
 }
 
