@@ -16,6 +16,7 @@ const InboxChanged = graphql(`
 
 /** The navigation always shows this, so its subscription is what keeps the inbox itself live. */
 export function InboxCount() {
+  useLive(InboxChanged, {});
   const count = useData(Count, {}).data?.inboxCount ?? 0;
   return count > 99 ? "99+" : count || null;
 }

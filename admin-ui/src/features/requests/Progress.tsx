@@ -25,6 +25,7 @@ const AddComment = graphql(`
 
 /** A request's timeline and comments. It keeps the page that shows it up to date. */
 export function Progress({ instanceId: id }: { instanceId: string }) {
+  useLive(RequestChanged, { id });
   const form = useForm({ initialValues: { text: "" } });
   const { onSubmit, isBusy, error } = useSubmit(form, ({ text }) =>
     mutate(AddComment, { input: { id, text } }).then(form.reset),
