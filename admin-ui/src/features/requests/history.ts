@@ -71,6 +71,9 @@ const t = messages({
   recalled: ["Recalled", "已撤回"],
   takenBack: ["Took back the decision", "撤回决定"],
   cancelled: ["Cancelled the request", "撤销申请"],
+  migrated: ["Moved it to another version of the process", "迁移到流程的另一版本"],
+  repaired: ["Repaired the request", "修复申请"],
+  restarted: ["Reopened", "重新开启"],
   suspended: ["Suspended the request", "暂停申请"],
   resumed: ["Resumed the request", "恢复申请"],
 });
@@ -90,6 +93,12 @@ export function tell(
       return isRoot ? { text: t.submitted, tone: "info" } : undefined;
     case "INSTANCE_CANCELLED":
       return isRoot ? { text: t.cancelled } : undefined;
+    case "INSTANCE_MIGRATED":
+      return isRoot ? { text: t.migrated } : undefined;
+    case "INSTANCE_REPAIRED":
+      return { text: t.repaired };
+    case "INSTANCE_RESTARTED":
+      return { text: t.restarted, tone: "warning" };
     case "INSTANCE_SUSPENDED":
       return { text: t.suspended };
     case "INSTANCE_RESUMED":
