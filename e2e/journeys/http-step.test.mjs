@@ -1,10 +1,10 @@
 // HTTP steps, with their secrets and connections, against servers on the loopback address.
 
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
+import { readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Provider from "oidc-provider";
-import { ALLOW_LOOPBACK, eventually, fails, journey } from "../harness/index.mjs";
+import { ALLOW_LOOPBACK, eventually, fails, journey, stepwell } from "../harness/index.mjs";
 import { act, count, line, look, start } from "../harness/processes.mjs";
 import { listen, webServer } from "../harness/web-server.mjs";
 
@@ -276,6 +276,47 @@ journey(
     assert.equal(api.seen.length, 1);
     await act(admin, "resumeInstance", instance.id);
     await ended(admin, instance);
+  },
+  LOCAL,
+);
+
+journey(
+  "Flowable's and Camunda's HTTP tasks run as they were written, and can be rehearsed",
+  async (server, context) => {
+    const { admin } = await server.tenant();
+    const api = await webServer(context, () => ({ status: 404, body: { rate: 2 } }));
+    const bpmn = `<definitions xmlns="http://www.omg.org/spec/BPMN/20100524/MODEL" xmlns:f="http://flowable.org/bpmn"
+        xmlns:c="http://camunda.org/schema/1.0/bpmn"><process id="both"><startEvent id="start"/><endEvent id="end"/>
+      <serviceTask id="one" f:type="http"><extensionElements>
+        <f:field name="requestMethod" stringValue="POST"/><f:field name="requestUrl" stringValue="${api.url}/one"/>
+        <f:field name="requestBody"><f:expression>{"who": "\${who}"}</f:expression></f:field>
+        <f:field name="requestTimeout" stringValue="20000"/><f:field name="saveResponseVariableAsJson" stringValue="true"/>
+      </extensionElements></serviceTask>
+      <serviceTask id="two"><extensionElements><c:connector><c:connectorId>http-connector</c:connectorId><c:inputOutput>
+        <c:inputParameter name="url">${api.url}/two/\${oneResponseBody.rate}</c:inputParameter>
+        <c:outputParameter name="rate">\${S(response).prop("rate").numberValue()}</c:outputParameter>
+        <c:outputParameter name="code">\${statusCode}</c:outputParameter>
+      </c:inputOutput></c:connector></extensionElements></serviceTask>
+      <sequenceFlow sourceRef="start" targetRef="one"/><sequenceFlow sourceRef="one" targetRef="two"/>
+      <sequenceFlow sourceRef="two" targetRef="end"/></process></definitions>`;
+    assert.deepEqual((await admin.deploy({ "both.bpmn": bpmn })).findings, []);
+
+    const steps = [
+      { start: "both", with: { who: "Ann" } },
+      { answer: "one", with: { body: { rate: 1 } } },
+      { answer: "two", with: { status: 201, body: '{"rate": 3}' } },
+      { expect: { end: "end", variables: { rate: 3, code: 201 } } },
+    ];
+    const files = { "both.bpmn": bpmn, "both.scenarios.json": JSON.stringify({ scenarios: [{ name: "dry", steps }] }) };
+    const paths = Object.keys(files).map((name) => join(server.data, "..", name));
+    Object.values(files).forEach((content, at) => writeFileSync(paths[at], content));
+    const rehearsed = stepwell(["test", ...paths]);
+    assert.equal(rehearsed.status, 0, rehearsed.stdout + rehearsed.stderr);
+
+    const variables = await ended(admin, await start(admin, "both", { variables: { who: '"' } }));
+    assert.deepEqual(variables, { who: '"', oneResponseBody: { rate: 2 }, rate: 2, code: 404 });
+    const calls = api.seen.map(({ method, url, body }) => `${method} ${url} ${body}`);
+    assert.deepEqual(calls, ['POST /one {"who": "\\""}', "GET /two/2 "]);
   },
   LOCAL,
 );

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { finished, startMigration } from "../harness/batches.mjs";
 import { eventually, fails, journey } from "../harness/index.mjs";
 import { act, count, line, look, start } from "../harness/processes.mjs";
 
@@ -156,4 +157,18 @@ journey("a failure backs off, then raises an incident; an error is caught", asyn
 
   await admin.mutate("cancelInstance", { id: (await start(admin, "flaky")).id });
   assert.deepEqual(await lease(admin, "flaky"), []);
+});
+
+journey("a migration keeps a job's lease, and a waiting job's place", async (server) => {
+  const { admin } = await server.tenant();
+  await admin.deploy(working("moved"));
+  await Promise.all([start(admin, "moved"), start(admin, "moved")]);
+  const [leased] = await lease(admin, "moved");
+  await admin.deploy(working("moved", { id: "renamed" }));
+  const plan = { process: "moved", fromVersion: 1, toVersion: 2, mappings: [{ from: "job", to: "renamed" }] };
+  assert.equal((await finished(admin, await startMigration(admin, plan))).changed, 2);
+  const others = await lease(admin, "moved", { limit: 9 });
+  assert.equal(others.length, 1);
+  for (const { held } of [leased, ...others]) await admin.mutate("completeJob", held);
+  assert.equal(await count(admin, "status: COMPLETED"), 2);
 });
