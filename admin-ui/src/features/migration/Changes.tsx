@@ -25,6 +25,7 @@ const subjects = messages({
 const t = messages({
   what: ["What", "对象"],
   change: ["Change", "变更"],
+  details: ["Details", "详情"],
   before: ["Before", "变更前"],
   after: ["After", "变更后"],
   none: ["These versions do not differ", "这两个版本没有差异"],
@@ -42,22 +43,47 @@ export type Difference = {
   after: unknown;
 };
 
-function Value({ value, nameOf }: { value: unknown; nameOf: (id: string) => string }) {
-  const text = value === null ? "" : typeof value === "string" ? nameOf(value) : JSON.stringify(value);
+type NameOf = (id: string) => string;
+
+/** These say which element or flow it is, which the row's title does already. */
+const IDENTIFYING = ["id", "name", "from", "to"];
+
+function titleOf({ subject, id, name, before, after }: Difference, nameOf: NameOf) {
+  const { from, to } = (after ?? before ?? {}) as { from?: string; to?: string };
+  return subject === "FLOW" && from && to ? `${nameOf(from)} → ${nameOf(to)}` : (name ?? id);
+}
+
+const textOf = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
+
+function describe(value: unknown, { property }: Difference, nameOf: NameOf) {
+  if (value === null) return "";
+  if (property === "from" || property === "to") return nameOf(textOf(value));
+  if (Array.isArray(value)) return value.map(textOf).join(", ");
+  if (typeof value !== "object") return textOf(value);
+  const settings = Object.entries(value).filter(([name]) => property || !IDENTIFYING.includes(name));
+  return settings.map(([name, each]) => `${name}: ${textOf(each)}`).join(" · ");
+}
+
+function Details({ difference, nameOf }: { difference: Difference; nameOf: NameOf }) {
+  const [before, after] = [difference.before, difference.after].map((value) => describe(value, difference, nameOf));
+  const line = { size: "sm", lineClamp: 3, maw: 520, style: { overflowWrap: "anywhere" } } as const;
   return (
-    <Text size="sm" lineClamp={3} maw={320} title={text} style={{ overflowWrap: "anywhere" }}>
-      {text}
-    </Text>
+    <>
+      {before && (
+        <Text {...line} component="del" c="dimmed" title={`${t.before}: ${before}`} td="line-through">
+          {before}
+        </Text>
+      )}
+      {after && (
+        <Text {...line} title={`${t.after}: ${after}`}>
+          {after}
+        </Text>
+      )}
+    </>
   );
 }
 
-export function Changes({
-  differences,
-  nameOf = (id) => id,
-}: {
-  differences: Difference[];
-  nameOf?: (id: string) => string;
-}) {
+export function Changes({ differences, nameOf = (id) => id }: { differences: Difference[]; nameOf?: NameOf }) {
   if (differences.length === 0) return <Empty title={t.none} />;
   return (
     <Rows
@@ -65,13 +91,15 @@ export function Changes({
       columns={[
         {
           title: t.what,
-          cell: ({ id, name, subject, property }) => (
-            <TwoLines first={name ?? id} second={[subjects[subject], property].filter(Boolean).join(" · ")} />
+          cell: (each) => (
+            <TwoLines
+              first={titleOf(each, nameOf)}
+              second={[subjects[each.subject], each.property].filter(Boolean).join(" · ")}
+            />
           ),
         },
         { title: t.change, cell: ({ kind }) => <Tag tone={TONES[kind]}>{changeKinds[kind]}</Tag> },
-        { title: t.before, desktopOnly: true, cell: ({ before }) => <Value value={before} nameOf={nameOf} /> },
-        { title: t.after, desktopOnly: true, cell: ({ after }) => <Value value={after} nameOf={nameOf} /> },
+        { title: t.details, desktopOnly: true, cell: (each) => <Details difference={each} nameOf={nameOf} /> },
       ]}
     />
   );

@@ -5,6 +5,7 @@ import { Link } from "react-router";
 import { type ResultOf, graphql } from "@/api";
 import { messages } from "@/language";
 import { useViewer } from "@/session/viewer";
+import { TwoLines } from "@/ui/Facts";
 import { Rows } from "@/ui/Rows";
 import { Section } from "@/ui/Section";
 import { migrationAddress, processAddress } from "./addresses";
@@ -54,8 +55,10 @@ export function Deployed({ deployment }: { deployment: ResultOf<typeof Deploymen
           items={deployment.processes}
           to={({ key }) => processAddress(key)}
           columns={[
-            { title: terms.process, cell: nameOfProcess },
-            { title: terms.version, cell: ({ version }) => version },
+            {
+              title: terms.process,
+              cell: (process) => <TwoLines first={nameOfProcess(process)} second={terms.versionOf(process.version)} />,
+            },
             { title: "", align: "right", cell: offer },
           ]}
         />

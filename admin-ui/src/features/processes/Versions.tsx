@@ -16,6 +16,7 @@ import { usePaged } from "@/ui/usePaged";
 import { words } from "@/ui/words";
 import { instancesAddress, migrationAddress, processAddress } from "./addresses";
 import { formatCount, terms } from "./terms";
+import { VersionActions } from "./VersionActions";
 
 const t = messages({
   title: ["Versions", "版本"],
@@ -43,6 +44,7 @@ const List = graphql(`
             name
           }
           openInstances
+          retired
         }
         pageInfo {
           hasNextPage
@@ -65,7 +67,7 @@ export function Versions({ processKey: key, shown, latest }: { processKey: strin
         columns={[
           {
             title: terms.version,
-            cell: ({ version }) => (
+            cell: ({ version, retired }) => (
               <Group gap="xs">
                 {version === shown ? (
                   <b title={t.shown}>{terms.versionOf(version)}</b>
@@ -73,6 +75,7 @@ export function Versions({ processKey: key, shown, latest }: { processKey: strin
                   <TextLink to={processAddress(key, version)}>{terms.versionOf(version)}</TextLink>
                 )}
                 {version === latest && <Tag tone="info">{t.latest}</Tag>}
+                {retired && <Tag tone="neutral">{t.retired}</Tag>}
               </Group>
             ),
           },
@@ -90,7 +93,7 @@ export function Versions({ processKey: key, shown, latest }: { processKey: strin
           },
           {
             title: "",
-            cell: ({ version, openInstances }) => {
+            cell: ({ version, openInstances, retired }) => {
               const target = version === latest ? others[0] : latest;
               return (
                 <Group gap="xs" justify="end" wrap="nowrap">
@@ -103,6 +106,14 @@ export function Versions({ processKey: key, shown, latest }: { processKey: strin
                     >
                       {terms.migrate}
                     </Button>
+                  )}
+                  {(viewer.may("MIGRATE", key) || viewer.may("DESIGN", key)) && (
+                    <VersionActions
+                      input={{ process: key, version }}
+                      retired={retired}
+                      isLatest={version === latest}
+                      isInUse={!!openInstances}
+                    />
                   )}
                 </Group>
               );
