@@ -1,5 +1,6 @@
+import { Stack, Text } from "@mantine/core";
 import { IconRobot } from "@tabler/icons-react";
-import { graphql } from "@/api";
+import { type ResultOf, graphql } from "@/api";
 import { terms } from "@/features/processes/terms";
 import { messages } from "@/language";
 import { ActionMenu } from "@/ui/Actions";
@@ -8,9 +9,11 @@ import { TwoLines } from "@/ui/Facts";
 import { FilterBar, TextFilter } from "@/ui/FilterBar";
 import { Page } from "@/ui/Page";
 import { PagedTable } from "@/ui/PagedTable";
-import { Time } from "@/ui/Time";
+import { Tag } from "@/ui/StatusBadge";
+import { Time, formatRelative } from "@/ui/Time";
 import { useFilters } from "@/ui/useFilters";
 import { usePaged } from "@/ui/usePaged";
+import { words } from "@/ui/words";
 import { InstanceHeading, InstanceName } from "./heading";
 import { jobActions } from "./jobActions";
 
@@ -43,7 +46,13 @@ const Jobs = graphql(
         nodes {
           id
           topic
+          request
           createdAt
+          worker
+          leasedUntil
+          retryAt
+          failures
+          lastFailure
           instance {
             ...InstanceHeading
           }
@@ -58,6 +67,28 @@ const Jobs = graphql(
   [InstanceHeading],
 );
 
+const isAhead = (at: string | null): at is string => at !== null && Date.parse(at) > Date.now();
+
+function Progress({ job }: { job: ResultOf<typeof Jobs>["jobs"]["nodes"][number] }) {
+  const { worker, leasedUntil, retryAt, failures, lastFailure } = job;
+  return (
+    <Stack gap={2} align="start">
+      {worker && isAhead(leasedUntil) ? (
+        <Tag tone="info">{t.held(worker)}</Tag>
+      ) : isAhead(retryAt) ? (
+        <Tag tone="warning">{t.retries(formatRelative(retryAt))}</Tag>
+      ) : (
+        <Tag>{t.waiting}</Tag>
+      )}
+      {lastFailure && (
+        <Text size="xs" c="dimmed" lineClamp={3} maw={320} style={{ overflowWrap: "anywhere" }}>
+          {t.failures(failures, lastFailure)}
+        </Text>
+      )}
+    </Stack>
+  );
+}
+
 export default function JobsPage() {
   const [{ topic }, setFilters] = useFilters("topic");
   const list = usePaged(Jobs, { topic: topic || null }, (data) => data.jobs);
@@ -71,9 +102,10 @@ export default function JobsPage() {
         to={({ instance }) => `/instances/${instance.id}`}
         empty={<Empty icon={IconRobot} title={t.none} hint={t.noneHint} />}
         columns={[
-          { title: t.topic, cell: (job) => <TwoLines first={job.topic} /> },
+          { title: t.topic, cell: (job) => <TwoLines first={job.topic} second={job.request} /> },
           { title: terms.instance, desktopOnly: true, cell: ({ instance }) => <InstanceName instance={instance} /> },
           { title: t.created, desktopOnly: true, cell: ({ createdAt }) => <Time at={createdAt} /> },
+          { title: words.status, cell: (job) => <Progress job={job} /> },
           { title: "", cell: (job) => <ActionMenu subject={job.topic} actions={jobActions(job.id)} /> },
         ]}
       />

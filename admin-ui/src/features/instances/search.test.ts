@@ -1,8 +1,5 @@
-import { expect, test, vi } from "vitest";
-
-vi.stubGlobal("localStorage", { getItem: () => "en" });
-vi.stubGlobal("navigator", { language: "en" });
-const { readConditions, valueOf, writeConditions } = await import("./search");
+import { expect, test } from "vitest";
+import { readConditions, valueOf, writeConditions } from "./search";
 
 test.each([
   ["120", 120],
