@@ -155,6 +155,25 @@ journey("a feed that is read while many write skips nothing, and resumes after a
 });
 
 journey(
+  "a key that is revoked gets nothing more from a feed that it waits on, or from its socket",
+  async (server, context) => {
+    const { tenant, admin } = await office(server);
+    const feed = await admin.mutate("createEventFeed", { events: ["*"] });
+    const key = await tenant.key({ scopes: ["VIEW"] });
+    const { id, waits } = await start(admin, "review");
+    const { nodes, cursor } = await readFeed(key, feed, {});
+    assert.equal(nodes.length, 2);
+    const waiting = readFeed(key, feed, { after: cursor, wait: 25 }).catch((error) => ({ nodes: [], error }));
+    const followed = follow(context, key, instanceChanged(id));
+    await statusIs(followed, "RUNNING");
+
+    await act(admin, "revokeApiKey", (await admin.query("{ apiKeys { nodes { id } } }")).nodes[0].id);
+    await admin.mutate("completeTask", { id: waits[0].id, overrideReason: "to be done with it" });
+    assert.deepEqual([(await waiting).nodes, (await ended(followed)).code, followed.events.length], [[], 4403, 1]);
+  },
+);
+
+journey(
   "an event that commits late follows the cursor, and a cursor behind expired events is refused",
   async (server) => {
     const { admin } = await office(server);

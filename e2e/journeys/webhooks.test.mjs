@@ -1,7 +1,7 @@
 // Webhooks that send events, against a receiver that uses the `standardwebhooks` verifier.
 
 import assert from "node:assert/strict";
-import { ALLOW_LOOPBACK, eventually, fails, journey, stepwell } from "../harness/index.mjs";
+import { ALLOW_LOOPBACK, eventually, fails, journey, sql, stepwell } from "../harness/index.mjs";
 import { act, all, count, line, look, start } from "../harness/processes.mjs";
 import { Receiver, isSigned } from "../harness/receiver.mjs";
 
@@ -59,6 +59,10 @@ journey(
         ...["task.completed", "emitted.Reviewed", "job.created", "job.completed", "incident.raised"],
         ...["incident.resolved", "instance.ended"],
       ],
+    );
+    assert.deepEqual(
+      events.map(({ data }) => data.instance.revision),
+      [1, 1, 2, 3, 4, 5, 5, 5, 6, 6, 7, 7],
     );
     const data = Object.fromEntries(events.map(({ type, data }) => [type, data]));
     const { process, version, businessKey, status, end, outcome } = data["instance.ended"].instance;
@@ -224,6 +228,33 @@ journey(
   OPEN,
 );
 
+journey(
+  "a delivery whose retries are spent stays in the log, from which it is replayed",
+  async (server, context) => {
+    const { admin, receiver } = await setUp(server, context);
+    await start(admin, "quick");
+    await settled(admin, receiver);
+    const accept = receiver.answer;
+    receiver.answer = (response) => response.writeHead(503, { "retry-after": "3600" }).end();
+    await start(admin, "quick");
+    await eventually(async () => assert.equal((await log(admin, receiver))[0].attempts.length, 1));
+    // As if three days had passed.
+    await sql(server.databaseUrl, "UPDATE deliveries SET tries = 14, due_at = 0 WHERE due_at IS NOT NULL");
+    await settled(admin, receiver);
+    const failed = await read(admin, receiver, "failedCount deliveries(status: FAILED) { nodes { eventId } }");
+    assert.deepEqual(failed, { failedCount: 1, deliveries: { nodes: [{ eventId: receiver.events[1].id }] } });
+
+    receiver.answer = accept;
+    assert.equal(await admin.mutate("replayWebhookDeliveries", { webhookId: receiver.id }, ""), 1);
+    await settled(admin, receiver);
+    assert.deepEqual(
+      (await log(admin, receiver)).map(({ status }) => status),
+      ["DELIVERED", "DELIVERED"],
+    );
+  },
+  { ...OPEN, on: "postgres" },
+);
+
 journey("bad settings are refused, and so is loopback unless the operator allows it", async (server, context) => {
   const { admin } = await server.tenant();
   const receiver = await new Receiver().start();
@@ -260,6 +291,12 @@ journey(
     hanging.answer = () => {};
     await startMany(admin, 100);
     await received(receiver, 100);
+    await settled(admin, receiver);
+    const pages = (page) => read(admin, receiver, `deliveries(status: DELIVERED, ${page}`).then((it) => it.deliveries);
+    const newestFirst = inOrder(receiver.events)
+      .map(({ id }) => ({ eventId: id }))
+      .reverse();
+    assert.deepEqual(await all(pages, "eventId", 30), newestFirst);
     assert.equal((await read(admin, hanging, "pendingCount")).pendingCount, 100);
     // Four at a time, each until its timeout.
     assert.ok([4, 8].includes(hanging.requests.length), `it got ${hanging.requests.length} requests`);

@@ -50,7 +50,7 @@ impl EventFeed {
         context: &Context<'_>,
         #[graphql(desc = "An earlier page's `cursor`. Without it, the oldest events.")] after: Option<String>,
         #[graphql(desc = "The page's size: 50 unless given, at most 1000.")] first: Option<i32>,
-        #[graphql(desc = "How long to wait if there is no event yet: at most 25.", default)] wait_seconds: i32,
+        #[graphql(desc = "How long it may wait if there is no event yet: at most 25.", default)] wait_seconds: i32,
     ) -> Result<FeedPage> {
         let feeds::FeedPage { events, cursor } =
             feeds::read(caller(context), &self.0, (first, after.as_deref()), wait_seconds).await?;

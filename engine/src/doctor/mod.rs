@@ -13,7 +13,7 @@ use stepwell_kernel::{Address, Key, RootId};
 use tokio::sync::{Semaphore, oneshot};
 
 use crate::runtime::{first_id_at, made_at};
-use crate::store::{Belonging, Db, Lane, TenantDb};
+use crate::store::{Belonging, Db, DeliveryStatus, Lane, TenantDb};
 use crate::{Engine, Error, PageRequest, Result, StartError, TenantId};
 
 /// Past this, a timer or a delivery is overdue. A running server needs about a second.
@@ -120,9 +120,13 @@ async fn find_backlogs(db: &TenantDb, due_before: Timestamp, diagnosis: &mut Dia
         }
     }
     for webhook in db.integrations().await?.webhooks {
-        if let Some((count, first)) = db.undelivered(webhook.id, first_id_at(due_before)).await? {
-            let message = format!("events have not reached the webhook {}", webhook.id);
-            diagnosis.add(ProblemKind::OutboxBacklog, backlog(&message, (count, made_at(first))));
+        for (status, fate) in
+            [(DeliveryStatus::Pending, "have not reached"), (DeliveryStatus::Failed, "were given up for")]
+        {
+            if let Some((count, first)) = db.tally_deliveries(webhook.id, status, first_id_at(due_before)).await? {
+                let message = format!("events {fate} the webhook {}", webhook.id);
+                diagnosis.add(ProblemKind::OutboxBacklog, backlog(&message, (count, made_at(first))));
+            }
         }
     }
     Ok(())

@@ -24,6 +24,8 @@ struct Step<'a> {
     facts: &'a Gathered,
     before: &'a State,
     after: OnceCell<State>,
+    /// The root's, after the step.
+    revision: i64,
     changes: &'a Changes,
     occasion: Occasion<'a>,
 }
@@ -31,7 +33,7 @@ struct Step<'a> {
 /// Their ids rise in the order in which a reader would expect them: starts, closings, openings, and then ends.
 pub(crate) fn raise_events_of_step(
     (tenant, facts): (&Tenant, &Gathered),
-    before: &State,
+    (before, revision): (&State, i64),
     changes: &Changes,
     occasion: Occasion,
     rows: &mut Rows,
@@ -40,7 +42,7 @@ pub(crate) fn raise_events_of_step(
     if integrations.subscribers().next().is_none() {
         return Ok(());
     }
-    let step = Step { tenant, integrations, facts, before, after: OnceCell::new(), changes, occasion };
+    let step = Step { tenant, integrations, facts, before, after: OnceCell::new(), revision, changes, occasion };
     step.starts(rows)?;
     let is_opening = |change: &&WaitChange| matches!(change, WaitChange::Opened(_));
     changes.waits.iter().filter(|change| !is_opening(change)).try_for_each(|change| step.wait(change, rows))?;
@@ -226,6 +228,7 @@ impl Step<'_> {
         Ok(json!({
             "id": self.id(view.key),
             "rootId": self.id(Key::ROOT),
+            "revision": self.revision,
             "callerId": view.caller.map(|caller| self.id(caller)),
             "process": view.process,
             "version": deployed.header.version,

@@ -44,7 +44,7 @@ pub(super) fn step(turn: &Turn, facts: &Gathered, order: Order, actor: Option<&P
         rows.unnumbered =
             unnumbered(root.id, &*facts.definition(new.instance.definition)?, occasion.now, turn.tenant().zone());
     }
-    raise_events_of_step((turn.tenant(), facts), turn.state(), &changes, occasion, &mut rows)?;
+    raise_events_of_step((turn.tenant(), facts), (turn.state(), root.revision), &changes, occasion, &mut rows)?;
     let projection = Projection { turn, after: &root, changes: &changes, occasion, lineage: &order.lineage, rows };
     let (rows, sizes) = projection.finish(order.idempotency_key.as_deref())?;
     Ok(Stepped { done: Done { root, changes, at: occasion.now }, rows, sizes, error })

@@ -8,7 +8,7 @@ use tokio::time::{Instant, timeout_at};
 use super::integrations::{self, InterestInput, administrator};
 use super::policy::{Action, permit};
 use crate::events::{Feed, Interest};
-use crate::store::Topic;
+use crate::store::{Revised, Topic};
 use crate::{Caller, Error, Page, PageRequest, Result, Tenant};
 
 const MAX_WAIT_SECONDS: i32 = 25;
@@ -52,11 +52,15 @@ pub async fn read(
     }
     let request = PageRequest::new(first, after.map(|cursor| position(feed, cursor)).transpose()?)?;
     let deadline = Instant::now() + Duration::from_secs(wait_seconds.unsigned_abs().into());
-    let watch = tenant.watch([Topic::Feed(feed.id)]);
+    let (watch, tenant_revision) = (tenant.watch([Topic::Feed(feed.id)]), tenant.row().people_revision);
     loop {
         let page = page(tenant, feed.id, &request).await?;
         let has_news = !page.events.items.is_empty() || page.events.has_more;
         if has_news || Instant::now() >= deadline || timeout_at(deadline, watch.changed()).await.is_err() {
+            return Ok(page);
+        }
+        // The caller may have been shut out meanwhile, which their next request will show.
+        if tenant.engine().tenant(tenant.id()).await?.revision(Revised::People) != tenant_revision {
             return Ok(page);
         }
     }

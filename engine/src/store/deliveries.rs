@@ -2,11 +2,13 @@
 
 use diesel::dsl::{count_star, min, sql};
 use diesel::sql_types::{BigInt, Bool};
+use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::codec::{decode, encode, indexed};
 use super::commit::{Write, cells};
+use super::keyset::key;
 use super::prelude::*;
 use super::schema::{deliveries, integrations};
 use super::{Link, Rows, Topic, cached};
@@ -72,6 +74,19 @@ macro_rules! of_webhook {
     };
 }
 
+/// Those with one status, between two ids. Written as a range of the index of statuses, so that no plan walks a log that
+/// is nearly all of another status.
+macro_rules! with_status {
+    ($db:expr, $webhook:expr, $status:expr, $after:expr, $before:expr) => {
+        (of_webhook!($db, $webhook).filter(deliveries::status.is_not_null()))
+            .filter(key!("(status, id) >", $status as i64, $after)).filter(key!(
+            "(status, id) <",
+            $status as i64,
+            $before
+        ))
+    };
+}
+
 type Row = (i64, i64, String, i16, Option<i64>, i16, Option<Vec<u8>>);
 
 fn read((webhook, event, kind, status, due_at, tries, attempts): Row) -> Result<Delivery> {
@@ -109,12 +124,13 @@ impl TenantDb {
             }
             Link::Sqlite(connection) => diesel::RunQueryDsl::load(due, &mut *connection.lock()),
         })?;
-        if !due.is_empty() {
-            let events: Vec<i64> = due.iter().map(|(row, _)| row.1).collect();
-            let claimed = of_webhook!(self, webhook).filter(deliveries::id.eq_any(events));
-            let claiming = update(claimed).set(deliveries::due_at.eq(lease.as_microsecond()));
-            query!(self, |connection| claiming.execute(connection))?;
-        }
+        // Row by row, in one round trip: given a list of ids, PostgreSQL may read the webhook's whole log to find them.
+        let claim = |event: i64| async move {
+            let row = deliveries::table.find((self.tenant, webhook, event));
+            let claiming = update(row).set(deliveries::due_at.eq(lease.as_microsecond()));
+            query!(self, |connection| cached(claiming).execute(connection))
+        };
+        try_join_all(due.iter().map(|(row, _)| claim(row.1))).await?;
         due.into_iter().map(|(row, body)| Ok((read(row)?, body))).collect()
     }
 
@@ -134,13 +150,16 @@ impl TenantDb {
 
     /// Makes them due at once, with all their retries before them.
     pub(crate) async fn requeue_deliveries(&self, webhook: i64, events: &[i64], now: Timestamp) -> Result<usize> {
-        let changes = (
-            deliveries::status.eq(DeliveryStatus::Pending as i16),
-            deliveries::due_at.eq(now.as_microsecond()),
-            deliveries::tries.eq(0_i16),
-        );
-        let rows = of_webhook!(self, webhook).filter(deliveries::id.eq_any(events));
-        Ok(query!(self, |connection| update(rows).set(changes).execute(connection))?)
+        let requeue = |event: i64| async move {
+            let changes = (
+                deliveries::status.eq(DeliveryStatus::Pending as i16),
+                deliveries::due_at.eq(now.as_microsecond()),
+                deliveries::tries.eq(0_i16),
+            );
+            let requeuing = update(deliveries::table.find((self.tenant, webhook, event))).set(changes);
+            query!(self, |connection| cached(requeuing).execute(connection))
+        };
+        Ok(try_join_all(events.iter().copied().map(requeue)).await?.into_iter().sum())
     }
 
     /// Oldest first.
@@ -151,9 +170,8 @@ impl TenantDb {
         after: i64,
         limit: usize,
     ) -> Result<Vec<i64>> {
-        let rows = (of_webhook!(self, webhook).filter(deliveries::status.eq(status as i16)))
-            .filter(deliveries::id.gt(after))
-            .order(deliveries::id)
+        let rows = with_status!(self, webhook, status, after, i64::MAX)
+            .order((deliveries::status, deliveries::id))
             .limit(limit as i64)
             .select(deliveries::id);
         Ok(query!(self, |connection| rows.load(connection))?)
@@ -166,15 +184,17 @@ impl TenantDb {
         status: Option<DeliveryStatus>,
         request: &PageRequest<i64>,
     ) -> Result<Page<Delivery>> {
-        let rows = (of_webhook!(self, webhook).filter(deliveries::id.lt(request.after.unwrap_or(i64::MAX))))
-            .order(deliveries::id.desc())
-            .limit(request.limit())
-            .select(columns!());
+        let (before, limit) = (request.after.unwrap_or(i64::MAX), request.limit());
         let rows = match status {
             Some(status) => {
-                query!(self, |connection| rows.filter(deliveries::status.eq(status as i16)).load::<Row>(connection))
+                let rows = with_status!(self, webhook, status, 0_i64, before);
+                let rows = rows.order((deliveries::status.desc(), deliveries::id.desc()));
+                query!(self, |connection| rows.limit(limit).select(columns!()).load::<Row>(connection))
             }
-            None => query!(self, |connection| rows.load::<Row>(connection)),
+            None => {
+                let rows = of_webhook!(self, webhook).filter(deliveries::id.lt(before)).order(deliveries::id.desc());
+                query!(self, |connection| rows.limit(limit).select(columns!()).load::<Row>(connection))
+            }
         };
         Ok(request.page(rows?.into_iter().map(read).collect::<Result<_>>()?))
     }
@@ -189,11 +209,15 @@ impl TenantDb {
         Ok(query!(self, |connection| row.first(connection)).optional()?)
     }
 
-    /// How many with an id below `before` have not been delivered, and the first of those ids.
-    pub(crate) async fn undelivered(&self, webhook: i64, before: i64) -> Result<Option<(u64, i64)>> {
-        let statuses = [DeliveryStatus::Pending as i16, DeliveryStatus::Failed as i16];
-        let rows = (of_webhook!(self, webhook).filter(deliveries::status.eq_any(statuses)))
-            .filter(deliveries::id.lt(before).and(deliveries::kind.ne(PING)))
+    /// How many events with this status have an id below `before`, and the first of those ids. Pings do not count.
+    pub(crate) async fn tally_deliveries(
+        &self,
+        webhook: i64,
+        status: DeliveryStatus,
+        before: i64,
+    ) -> Result<Option<(u64, i64)>> {
+        let rows = with_status!(self, webhook, status, 0_i64, before)
+            .filter(deliveries::kind.ne(PING))
             .select((count_star(), min(deliveries::id)));
         let (count, first) = query!(self, |connection| rows.get_result::<(i64, Option<i64>)>(connection))?;
         Ok(first.map(|first| (count.unsigned_abs(), first)))

@@ -42,7 +42,9 @@ async fn answer(peer: &mut Peer, id: &str, payload: &RawValue) -> Result<(), End
             match state.executor.look(&mut subscription, visit(peer, caller), &following).await {
                 Some(answer) if answer.has_data() => peer.send("next", Some(id), Some(&answer)).await?,
                 Some(answer) if !answer.is_unavailable() => return peer.refuse(id, &answer).await,
-                _ => {}
+                // It starts afresh, so that the change which could not be told is not forgotten.
+                Some(_) => *following.lock().await = Default::default(),
+                None => {}
             }
         }
         following.lock().await.wait().await;
