@@ -15,7 +15,7 @@ export class Receiver {
   id = "";
   /**
    * Replace it to refuse, or to hang.
-   * @type {(response: import("node:http").ServerResponse, received: Received) => void}
+   * @type {(response: import("node:http").ServerResponse, received: Received) => unknown}
    */
   answer = (response) => response.writeHead(204).end();
   #port = 0;

@@ -79,11 +79,8 @@ macro_rules! of_webhook {
 macro_rules! with_status {
     ($db:expr, $webhook:expr, $status:expr, $after:expr, $before:expr) => {
         (of_webhook!($db, $webhook).filter(deliveries::status.is_not_null()))
-            .filter(key!("(status, id) >", $status as i64, $after)).filter(key!(
-            "(status, id) <",
-            $status as i64,
-            $before
-        ))
+            .filter(key!("(status, id) >", $status as i64, $after))
+            .filter(key!("(status, id) <", $status as i64, $before))
     };
 }
 
