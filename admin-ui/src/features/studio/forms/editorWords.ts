@@ -1,0 +1,201 @@
+// The form-js editor has no hook for translation, so its texts are replaced as it draws them.
+
+import { language } from "@/language";
+
+const CHINESE = new Map(
+  Object.entries({
+    Components: "组件",
+    "Search components": "搜索组件",
+    "No components found.": "未找到组件。",
+    "Clear content": "清除",
+    Input: "输入",
+    Selection: "选择",
+    Presentation: "展示",
+    Containers: "容器",
+    Action: "操作",
+    "Text field": "单行文本",
+    "Text area": "多行文本",
+    Number: "数字",
+    "Date time": "日期时间",
+    Expression: "表达式",
+    "File picker": "附件",
+    Checkbox: "复选框",
+    "Checkbox group": "多选",
+    "Radio group": "单选",
+    Select: "下拉选择",
+    "Tag list": "标签列表",
+    "Text view": "说明文字",
+    "Image view": "图片",
+    Table: "表格",
+    "HTML view": "HTML",
+    "Document preview": "文档预览",
+    Spacer: "空白",
+    Separator: "分隔线",
+    Group: "分组",
+    "Dynamic list": "明细列表",
+    iFrame: "内嵌网页",
+    Button: "按钮",
+    Form: "表单",
+    "Build your form": "设计表单",
+    "Drag and drop components here to start designing.": "将组件拖到这里开始设计。",
+    "Drag and drop components here.": "将组件拖到这里。",
+    "Use the preview window to test your form.": "可在“预览”中试用表单。",
+    "Select a form field to edit its properties.": "选择一个字段以编辑其属性。",
+    General: "常规",
+    Condition: "条件",
+    Layout: "布局",
+    Appearance: "外观",
+    Validation: "校验",
+    Constraints: "约束",
+    Serialization: "序列化",
+    "Custom properties": "自定义属性",
+    "Security attributes": "安全属性",
+    "Toggle section": "展开或收起",
+    "Toggle list item": "展开或收起",
+    "Create new list item": "添加",
+    Create: "添加",
+    "Delete item": "删除",
+    "Section contains edits": "此部分已有设置",
+    ID: "标识",
+    "Version tag": "版本标签",
+    "Field label": "字段标签",
+    "Group label": "分组标签",
+    "Table label": "表格标签",
+    Label: "标签",
+    Title: "标题",
+    "Field description": "字段说明",
+    Key: "变量名",
+    "Binds to a form variable": "保存到此变量",
+    Path: "路径",
+    "Where the child variables of this component are pathed to.": "子字段保存在此路径之下。",
+    "Default value": "默认值",
+    "<none>": "无",
+    Checked: "已勾选",
+    "Not checked": "未勾选",
+    Disabled: "禁用",
+    "Read only": "只读",
+    "Hide if": "隐藏条件",
+    "Deactivate if": "停用条件",
+    "Condition under which the field is hidden": "满足此条件时隐藏该字段",
+    Columns: "列宽",
+    Auto: "自动",
+    Prefix: "前缀",
+    Suffix: "后缀",
+    Height: "高度",
+    "Vertical alignment": "垂直对齐",
+    Top: "顶部",
+    Center: "居中",
+    Bottom: "底部",
+    Required: "必填",
+    Minimum: "最小值",
+    Maximum: "最大值",
+    "Minimum length": "最短长度",
+    "Maximum length": "最长长度",
+    "Validation pattern": "格式",
+    "Custom regular expression": "正则表达式",
+    "Custom error message": "错误提示",
+    Custom: "自定义",
+    Email: "邮箱",
+    Phone: "电话",
+    "Decimal digits": "小数位数",
+    Increment: "步长",
+    "Output as string": "以文本输出",
+    "Allows arbitrary precision values": "支持任意精度",
+    Subtype: "类型",
+    Date: "日期",
+    Time: "时间",
+    "Date & Time": "日期和时间",
+    "Date label": "日期标签",
+    "Time label": "时间标签",
+    "Use 24h": "24 小时制",
+    "Time format": "时间格式",
+    "Time interval": "时间间隔",
+    "Disallow past dates": "不允许过去的日期",
+    "UTC offset": "带时区偏移",
+    "UTC normalized": "转为 UTC",
+    "No timezone": "不带时区",
+    "Options source": "选项来源",
+    Type: "类型",
+    Static: "固定选项",
+    "Input data": "来自变量",
+    "Static options": "固定选项",
+    "Dynamic options": "动态选项",
+    "Options expression": "选项表达式",
+    "Input values key": "选项所在的变量",
+    Value: "值",
+    Searchable: "可搜索",
+    "Define an expression to populate the options from.": "用表达式给出选项。",
+    "Define which input property to populate the values from": "从此变量中读取选项",
+    "Target value": "计算表达式",
+    "Compute on": "计算时机",
+    "Value changes": "值变化时",
+    "Form submission": "提交时",
+    "Define an expression to calculate the value of this field": "用表达式计算此字段的值",
+    "Supported file formats": "允许的文件格式",
+    "Upload multiple files": "允许多个文件",
+    "Default number of items": "默认行数",
+    "Allow add/delete items": "允许增删行",
+    "Disable collapse": "不折叠",
+    "Number of non-collapsing items": "不折叠的行数",
+    "Show outline": "显示边框",
+    Repeatable: "可重复",
+    Text: "文字",
+    Content: "内容",
+    "Image source": "图片地址",
+    "Alternative text": "替代文字",
+    "Data source": "数据来源",
+    Pagination: "分页",
+    "Number of rows per page": "每页行数",
+    "Headers source": "表头来源",
+    "Header items": "表头",
+    "List of items": "列表",
+    "Document reference": "文档引用",
+    "Max height of preview container": "预览的最大高度",
+    Submit: "提交",
+    Reset: "重置",
+    "Learn more": "了解更多",
+    URL: "网址",
+    "Expression or static value (link/data URI)": "表达式或固定值（链接或 data URI）",
+    "Height of the container in pixels.": "容器的高度，单位为像素。",
+    "Descriptive text for screen reader accessibility.": "供屏幕阅读器朗读的说明文字。",
+    "Specify the source from which to populate the table": "指定表格的数据来源",
+    "Specify an expression to populate column items": "用表达式给出各列",
+    "Version tag by which this form can be referenced.": "引用此表单时使用的版本标签。",
+    "The error message to display when the input does not match the regular expression.":
+      "输入不符合正则表达式时显示的提示。",
+    "Disable this field when it should not be interactive for end-users. Its data will not be submitted. This setting takes precedence over read-only.":
+      "禁用的字段不能操作，其数据也不会提交。此设置优先于只读。",
+    "Make this field read-only when it cannot be edited by the end-user, but its content is important for them to see. Its data will still be submitted.":
+      "只读的字段可以查看但不能修改，其数据仍会提交。",
+    "Multiple form fields are selected. Select a single form field to edit its properties.":
+      "已选择多个字段，请只选择一个以编辑其属性。",
+  }),
+);
+
+/** The form itself is left alone: its labels are the designer's words. */
+const OWN_PARTS =
+  ".fjs-select-placeholder, .fjs-palette-container, .fjs-properties-container, .fjs-empty-editor, .fjs-empty-component";
+const DESIGNERS_WORDS =
+  ".cm-editor, textarea, .bio-properties-panel-header-label, .bio-properties-panel-collapsible-entry-header-title";
+
+function translateTexts(part: Element) {
+  const texts = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
+  for (let text = texts.nextNode(); text; text = texts.nextNode()) {
+    const chinese = CHINESE.get(text.nodeValue!.trim());
+    if (chinese && chinese !== text.nodeValue && !text.parentElement!.closest(DESIGNERS_WORDS))
+      text.nodeValue = chinese;
+  }
+  for (const name of ["placeholder", "title"]) {
+    for (const element of part.querySelectorAll(`[${name}]`)) {
+      const text = element.getAttribute(name)!;
+      element.setAttribute(name, CHINESE.get(text) ?? text);
+    }
+  }
+}
+
+/** Gives the function that stops it. */
+export function adapt(editor: HTMLElement) {
+  const observer = new MutationObserver(() => editor.querySelectorAll(OWN_PARTS).forEach(translateTexts));
+  if (language === "zh") observer.observe(editor, { subtree: true, childList: true, characterData: true });
+  return () => observer.disconnect();
+}

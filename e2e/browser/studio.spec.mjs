@@ -1,0 +1,441 @@
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { expect, inspect, PASSWORD, screenshot, signIn, test } from "./fixtures.mjs";
+import {
+  addStep,
+  button,
+  card,
+  centreOf,
+  connect,
+  createDraft,
+  draw,
+  findings,
+  importFile,
+  panel,
+  pick,
+  select,
+  shape,
+  view,
+} from "./studio.mjs";
+
+const SOUND = "No problems. Every request can finish.";
+
+/** Ann reports to Max, and three people are in finance. The administrator is signed in, at the studio. */
+async function office(page, server) {
+  const tenant = await server.tenant("acme");
+  for (const [username, name, more] of [
+    ["max", "Max Weber"],
+    ["ann", "Ann Lee", { manager: "max" }],
+    ["fay", "Fay Wong", { roles: ["finance"] }],
+    ["gus", "Gus Berg", { roles: ["finance"] }],
+    ["ida", "Ida Rossi", { roles: ["finance"] }],
+  ]) {
+    await tenant.admin.mutate("createUser", { username, name, password: PASSWORD, ...more });
+  }
+  await signIn(page, "acme", "boss", { at: "/studio" });
+  return tenant;
+}
+
+async function newProcess(page, name) {
+  await button(page, "New process").click();
+  await page.getByLabel("Name").fill(name);
+  await createDraft(page);
+}
+
+async function addField(page, label, kind) {
+  await page.getByLabel("New field").fill(label);
+  await page.getByLabel("Kind").selectOption({ label: kind });
+  await button(page, "Add field").click();
+}
+
+async function request(page, purpose, amount) {
+  await signIn(page, "acme", "ann", { at: "/start/staff-expenses" });
+  await page.getByLabel("Purpose").fill(purpose);
+  await page.getByLabel("Amount").fill(amount);
+  await button(page, "Submit").click();
+  await page.waitForURL(/\/requests\//);
+  return new URL(page.url()).pathname;
+}
+
+async function approve(page, username) {
+  await signIn(page, "acme", username);
+  await page.getByRole("main").getByRole("link", { name: "Staff expenses" }).click();
+  await button(page, "Approve").click();
+  await expect(page.getByText("You are all caught up")).toBeVisible();
+}
+
+test("an expense approval is built in the step list and run, then given a timer in the modeler", async ({
+  page,
+  server,
+}) => {
+  await office(page, server);
+
+  await test.step("the tutorial: form, manager, condition and vote", async () => {
+    await expect(page.getByRole("button", { name: /^Contracts/ })).toBeVisible();
+    await inspect(page, "studio-home");
+    await newProcess(page, "Staff expenses");
+    await screenshot(page, "studio-blank");
+    await addField(page, "Purpose", "Short text");
+    await addField(page, "Amount", "Number");
+    await inspect(page, "studio-fields");
+
+    await addStep(page, "Request made", "Approval");
+    await panel(page).getByLabel("Name").fill("Manager");
+    await addStep(page, "Manager", "Condition branches");
+    await panel(page).getByLabel("Name").fill("Large");
+    await expect(card(page, "Large")).toContainText("Has no condition yet");
+    await button(page, "Add a condition").click();
+    await page.getByLabel("Field", { exact: true }).selectOption("Amount");
+    await page.getByLabel("Comparison").selectOption("is more than");
+    await page.getByLabel("Value").pressSequentially("1000");
+    await expect(card(page, "Large")).toContainText("Amount is more than 1000");
+    await inspect(page, "studio-condition");
+
+    await addStep(page, "Large", "Vote");
+    await expect(card(page, "Vote")).toContainText("Nobody is chosen");
+    for (const name of ["Fay", "Gus", "Ida"]) await pick(page, "People", name);
+    await page.keyboard.press("Escape");
+    await page.getByLabel("Passes when").selectOption("A number of them approve");
+    await page.getByLabel("Approvals needed").fill("2");
+    await expect(card(page, "Vote")).toContainText("2 of: fay, gus, ida");
+    await expect(findings(page)).toContainText(SOUND);
+    await inspect(page, "studio-vote");
+  });
+
+  await test.step("the tutorial: rehearse and publish", async () => {
+    await button(page, "Rehearse").click();
+    await pick(page, "Requester", "Ann");
+    await page.getByLabel("Purpose").fill("Rehearsed");
+    await page.getByLabel("Amount").fill("1500");
+    await button(page, "Start the rehearsal").click();
+    await expect(panel(page)).toContainText("Waits for max");
+    await button(page, "Approve").click();
+    await expect(panel(page)).toContainText("Waits for fay, gus, ida");
+    await inspect(page, "studio-rehearsal");
+    await button(page, "Approve").click();
+    await expect(panel(page)).toContainText("Waits for gus, ida");
+    await button(page, "Approve").click();
+    await expect(panel(page)).toContainText("The request has ended: Approved");
+
+    await button(page, "Publish").click();
+    await button(page, "Publish version 1").click();
+    await expect(page.getByRole("link", { name: "Make a request" })).toBeVisible();
+  });
+
+  await test.step("the tutorial: a request runs through it", async () => {
+    const address = await request(page, "Trade fair", "1800");
+    for (const username of ["max", "fay", "ida"]) await approve(page, username);
+    await request(page, "Taxi", "20");
+    await page.goto(address);
+    await expect(page.getByRole("main").getByText("Approved", { exact: true }).first()).toBeVisible();
+    await expect(page.getByRole("main")).not.toContainText("Waiting for");
+  });
+
+  await test.step("a timer in the modeler, and a second version", async () => {
+    await signIn(page, "acme", "boss", { at: "/studio/staff-expenses" });
+    await view(page, "Modeler");
+    const manager = await centreOf(page.locator(".djs-shape", { hasText: "Manager" }));
+    const timer = await draw(page, "Timer", { x: manager.x, y: manager.y - manager.height / 2 });
+    await expect(findings(page)).toContainText("error");
+    await panel(page).getByLabel("Name").fill("Too late");
+    await page.getByLabel("After", { exact: true }).fill("3");
+    await connect(page, timer, await draw(page, "End event", { x: manager.x + 90, y: manager.y - 130 }));
+    await expect(findings(page)).toContainText(SOUND);
+    await select(page, timer);
+    await inspect(page, "studio-modeler");
+    await view(page, "Steps");
+    await expect(page.getByText("A list of steps has no place for “Too late” (Boundary event).")).toBeVisible();
+    await screenshot(page, "studio-only-modeler");
+
+    await button(page, "Rehearse").click();
+    await page.getByLabel("Purpose").fill("Forgotten");
+    await page.getByLabel("Amount").fill("5");
+    await button(page, "Start the rehearsal").click();
+    await button(page, "+1 day").click();
+    await expect(panel(page).getByRole("listitem")).toHaveCount(2);
+    await expect(button(page, "Approve")).toBeVisible();
+    await button(page, "+1 week").click();
+    await expect(panel(page)).toContainText("The request has ended: End");
+
+    await button(page, "Publish").click();
+    await expect(page.getByRole("row", { name: /^Too late Step/ })).toContainText("Added");
+    await expect(page.getByRole("dialog")).toContainText("1 request is still open on version 1.");
+    await inspect(page, "studio-publish");
+    await button(page, "Publish version 2").click();
+    await screenshot(page, "studio-published");
+    await page.getByRole("link", { name: "Migrate the open requests" }).click();
+    await expect(page).toHaveURL(/\/processes\/staff-expenses\/migrate\?from=1&to=2/);
+  });
+});
+
+test("a deadlock is drawn, flagged, played and fixed", async ({ page, server }) => {
+  await office(page, server);
+  await newProcess(page, "Stuck");
+  await view(page, "Modeler");
+  const start = await centreOf(shape(page, "_start"));
+  const end = await centreOf(shape(page, "_end"));
+  await page.mouse.move(end.x, end.y);
+  await page.mouse.down();
+  await page.mouse.move(end.x + 170, end.y, { steps: 3 });
+  await page.mouse.up();
+  const split = await draw(page, "Exclusive gateway", { x: start.x + 80, y: start.y });
+  const join = await draw(page, "Parallel gateway", { x: start.x + 250, y: start.y });
+  const detour = await draw(page, "Other event", { x: start.x + 165, y: start.y + 110 });
+  await connect(page, split, detour);
+  await connect(page, detour, join);
+
+  await expect(join).toHaveClass(/mark-error/);
+  await expect(page.getByRole("img", { name: /^Deadlock/ })).toBeVisible();
+  await findings(page).getByRole("button").click();
+  await button(findings(page), "Play").click();
+  await expect(page.locator('[data-token="moving"]')).toBeAttached();
+  await expect(page.getByRole("region", { name: "Counterexample" })).toContainText("can wait for ever");
+  const [token, gateway] = [await page.locator('[data-token="stuck"]').boundingBox(), await centreOf(join)];
+  expect(Math.hypot(token.x + token.width / 2 - gateway.x, token.y + token.height / 2 - gateway.y)).toBeLessThan(40);
+  await inspect(page, "studio-deadlock");
+  await button(page, "Publish").click();
+  await expect(button(page, "Publish version 1")).toBeDisabled();
+  await button(page, "Cancel").click();
+
+  await button(page, "Show everything").click();
+  await select(page, split);
+  await page.getByTitle("Change element").click();
+  await expect(page.locator(".djs-popup")).not.toContainText("Complex");
+  await page.locator(".djs-popup").getByText("Parallel gateway").click();
+  await expect(findings(page)).toContainText(SOUND);
+  await expect(page.locator("[data-token], .mark-error")).toHaveCount(0);
+  await page.keyboard.press("Control+z");
+  await expect(join).toHaveClass(/mark-error/);
+  await button(page, "Redo").click();
+  await expect(findings(page)).toContainText(SOUND);
+});
+
+/** Every attribute, text and comment of a file, each as a line that says where it is. */
+function contentsOf(xml) {
+  const lines = [];
+  const visit = (node, place) => {
+    const here = node.getAttribute?.("id") ?? `${place}/${node.nodeName}`;
+    if (node.nodeValue?.trim()) lines.push(`${place}: ${node.nodeValue.trim()}`);
+    if (node.tagName) lines.push(`${here} is ${node.tagName} in ${place}`);
+    for (const { name, value } of node.attributes ?? [])
+      if (!name.startsWith("xmlns")) lines.push(`${here} ${name}=${value}`);
+    for (const child of node.childNodes) visit(child, here);
+  };
+  visit(new globalThis.DOMParser().parseFromString(xml, "text/xml"), "");
+  return lines;
+}
+
+test("a Camunda file is imported, has one shape moved, and is exported with nothing else changed", async ({
+  page,
+  server,
+}) => {
+  await office(page, server);
+  const path = fileURLToPath(new URL("invoice.bpmn", import.meta.url));
+  await importFile(page, path);
+  const { x, y } = await centreOf(shape(page, "archive"));
+  await page.mouse.move(x, y);
+  await page.mouse.down();
+  await page.mouse.move(x, y + 70, { steps: 3 });
+  await page.mouse.up();
+  await select(page, shape(page, "check"));
+  await inspect(page, "studio-camunda");
+  await page.getByTitle("Open Book it").click();
+  await expect(shape(page, "post")).toBeVisible();
+  await expect(page.getByText("Draft saved")).toBeVisible();
+
+  await page.reload();
+  const before = await page.evaluate(contentsOf, readFileSync(path, "utf8"));
+  const after = await page.evaluate(contentsOf, await exported(page, "BPMN diagram"));
+  const isOfTheMove = (line) => /^(archive_di\/dc:Bounds|toArchive_di\/di:waypoint|toEnd_di\/di:waypoint) /.test(line);
+  expect(after.filter((line) => !isOfTheMove(line)).sort()).toEqual(before.filter((line) => !isOfTheMove(line)).sort());
+  expect(before).toContain("archive_di/dc:Bounds y=120");
+  expect(after).not.toContain("archive_di/dc:Bounds y=120");
+});
+
+test("every template opens in the step list, and passes its scenarios", async ({ page, server }) => {
+  await office(page, server);
+  for (const name of ["Leave", "Expenses", "Contracts", "Purchasing"]) {
+    await page.goto("/studio");
+    await page.getByRole("button", { name: new RegExp(`^${name}`) }).click();
+    await page.getByLabel("Key").fill(`our-${name}`);
+    await createDraft(page);
+    await expect(card(page, "Manager's approval")).toBeVisible();
+    await button(page, "Rehearse").click();
+    await button(page, "Run the scenarios").click();
+    await expect(panel(page).getByText("Passed").nth(3)).toBeVisible();
+    await expect(panel(page).getByText("Failed")).toHaveCount(0);
+    await screenshot(page, `studio-${name}`);
+  }
+});
+
+test("forms, permissions and Rhai are edited with one history of undo", async ({ page, server }) => {
+  await office(page, server);
+  await page.getByRole("button", { name: /^Expenses/ }).click();
+  await createDraft(page);
+  await view(page, "Forms");
+  await page.locator(".fjs-form-field-number").click({ force: true });
+  await page.locator('[data-group-id="group-general"] .bio-properties-panel-group-header').click();
+  await page.getByLabel("Key", { exact: true }).fill("total");
+  await page.getByLabel("Key", { exact: true }).blur();
+  await inspect(page, "studio-form-editor");
+  await view(page, "Phone preview");
+  await expect(page.getByLabel("Amount")).toBeEditable();
+  await inspect(page, "studio-preview");
+  await view(page, "Field permissions");
+  await expect(page.getByLabel("Amount at Finance checks")).toHaveValue("read");
+  await page.getByLabel("Receipts at Pay the claim").selectOption("Hidden");
+  await page.getByLabel("Category at Finance checks").selectOption("Can edit");
+  await inspect(page, "studio-permissions");
+
+  await view(page, "Steps");
+  await card(page, "Large claim").click();
+  await button(page, "Write it in Rhai").click();
+  const code = page.getByRole("textbox", { name: "Condition" });
+  await expect(code).toHaveText("total > 1000");
+  await code.press("End");
+  await code.pressSequentially(" && categ");
+  await page.getByRole("option", { name: /^category/ }).click();
+  await code.pressSequentially(" ==");
+  await expect(page.locator(".cm-lintRange-error")).toBeVisible();
+  await expect(card(page, "Large claim")).toContainText("Cannot run as it is");
+  await inspect(page, "studio-rhai");
+  await code.pressSequentially(' "travel"');
+  await button(page, "Pick fields instead").click();
+  await expect(card(page, "Large claim")).toContainText("Amount is more than 1000 and Category is Travel");
+
+  while (await button(page, "Undo").isEnabled()) await button(page, "Undo").click();
+  await button(page, "Write it in Rhai").click();
+  await expect(code).toHaveText("amount > 1000");
+});
+
+async function exported(page, format) {
+  await button(page, "Import, export and more").click();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("menuitem", { name: format }).click(),
+  ]);
+  return readFileSync(await download.path(), "utf8");
+}
+
+test("what the side panel sets is what the server reads, also in a copy of a shape", async ({ page, server }) => {
+  await office(page, server);
+  await newProcess(page, "Settings");
+  await addField(page, "Note", "Short text");
+  await addStep(page, "Request made", "HTTP call");
+  await page.getByLabel("Address").fill("https://erp.example.com/orders");
+  await button(page, "Add a header").click();
+  await page.getByRole("group", { name: "Headers" }).getByLabel("Name").fill("X-Note");
+  await page.getByLabel("Value").fill("${note}");
+  await button(page, "Failures").click();
+  await button(page, "Handle a status").click();
+  await page.getByLabel("Then").selectOption("Go on");
+  await inspect(page, "studio-http");
+  await addStep(page, "HTTP call", "Email");
+  await page.getByLabel("Subject").fill("Booked");
+  await page.getByLabel("Text", { exact: true }).fill("<b>${note}</b>");
+  await addStep(page, "Email", "Copy");
+  await pick(page, "Roles", "finance");
+  await page.keyboard.press("Escape");
+  await addStep(page, "Copy", "Approval");
+  await button(page, "Move up").click();
+  await button(page, "Four eyes").click();
+  await page.getByLabel("The requester may not decide this").check();
+  await button(page, "Deadlines and reminders").click();
+  await page.getByLabel("Due after: unit").selectOption("working days");
+  await page.getByLabel("Due after", { exact: true }).fill("2");
+
+  await view(page, "Modeler");
+  await button(page, "Loop").click();
+  await page.getByLabel("Runs").selectOption("For each item, one after another");
+  await page.getByRole("textbox", { name: "List of items" }).fill("[1, 2]");
+  await button(page, "Inputs and outputs").click();
+  await button(page, "Add an input").click();
+  await page
+    .getByRole("group", { name: /^Inputs/ })
+    .getByLabel("Name")
+    .fill("twice");
+  await page.getByLabel("Written as").selectOption("Script");
+  await page.getByRole("textbox", { name: "Value" }).fill("note + note");
+  await expect(findings(page)).toContainText("error");
+  await inspect(page, "studio-loop");
+  await page.getByLabel("Runs").selectOption("Once");
+  await button(page, "Green").click();
+  await select(page, shape(page, "_end"));
+  await button(page, "Health checks").click();
+  await button(page, "Add a check").click();
+  await expect(findings(page)).toContainText(SOUND);
+
+  await select(page, page.locator(".djs-shape", { hasText: "Approval" }));
+  await page.keyboard.press("Control+c");
+  await page.keyboard.press("Control+v");
+  const { x, y } = await centreOf(shape(page, "_end"));
+  await page.mouse.move(x - 100, y + 200, { steps: 3 });
+  await page.mouse.click(x - 100, y + 200);
+  await expect(page.locator(".djs-shape", { hasText: "Approval" })).toHaveCount(2);
+  expect((await exported(page, "BPMN diagram")).match(/color:background-color="#d3f9d8"/g)).toHaveLength(2);
+  const { nodes } = JSON.parse(await exported(page, "JSON"));
+  const approval = {
+    name: "Approval",
+    managerLevel: 1,
+    excludeInitiator: true,
+    dueDate: "2 working days",
+    outcomes: ["approved", "rejected"],
+    readOnlyFields: ["note"],
+    inputs: [{ name: "twice", value: "note + note" }],
+  };
+  expect(nodes.filter(({ type }) => type !== "startEvent")).toMatchObject([
+    { id: "_end", healthChecks: [{ script: "nothing_left_open()" }] },
+    {
+      type: "httpTask",
+      url: "https://erp.example.com/orders",
+      headers: [{ name: "X-Note" }],
+      statuses: [{ status: "404", then: "complete" }],
+    },
+    { type: "mailTask", to: ["${initiator}"], subject: "Booked", text: "<b>${note}</b>" },
+    { copyOnly: true, copyGroups: ["finance"] },
+    approval,
+    { outcome: "rejected" },
+    approval,
+  ]);
+});
+
+test("two designers cannot overwrite each other unawares", async ({ page, server, context }) => {
+  await office(page, server);
+  await importFile(page, fileURLToPath(new URL("../../examples/support-ticket/support-ticket.json", import.meta.url)));
+  const other = await context.newPage();
+  await other.goto(page.url());
+  await panel(other).getByLabel("Name").fill("Theirs");
+  await expect(other.getByText("Draft saved")).toBeVisible();
+
+  await panel(page).getByLabel("Name").fill("Mine");
+  await expect(page.getByRole("dialog")).toContainText("boss saved it");
+  await inspect(page, "studio-conflict");
+  await button(page, "Take theirs").click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Theirs");
+  await button(page, "Undo").click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Mine");
+  await expect(page.getByText("Draft saved")).toBeVisible();
+  await other.reload();
+  await expect(other.getByRole("heading", { level: 1 })).toHaveText("Mine");
+});
+
+test("the studio, its templates and its two editors speak Chinese", async ({ page, server }) => {
+  await office(page, server);
+  await page.getByRole("button", { name: /^Account/ }).click();
+  await page.getByRole("menu").getByText("中文").click();
+  await page.getByRole("button", { name: /^请假/ }).click();
+  await button(page, "创建").click();
+  await expect(page.getByRole("button", { name: /^长假/ })).toContainText("请假天数 大于 10");
+  await button(page, "在“发起申请”之后添加步骤").click();
+  await inspect(page, "studio-zh-steps");
+  await page.getByRole("menuitem", { name: /^邮件/ }).click();
+  await view(page, "建模器");
+  await expect(page.getByLabel("并行网关")).toBeVisible();
+  await screenshot(page, "studio-zh-modeler");
+  await view(page, "表单");
+  await expect(page.locator(".fjs-palette-container")).toContainText("单行文本");
+  await page.locator(".fjs-form-field-number").click({ force: true });
+  await page.getByText("常规").click();
+  await expect(page.getByText("字段标签")).toBeVisible();
+  await screenshot(page, "studio-zh-forms");
+});
