@@ -456,9 +456,10 @@ export const OPERATIONS = {
   setHttpConnection: {
     args: async (office) => ({ input: connection(office) }),
     expect: ADMINS,
+    select: "name",
     audit: "connection.set",
   },
-  deleteHttpConnection: { args: newConnection, expect: ADMIN_BY_ID, audit: "connection.deleted" },
+  deleteHttpConnection: { args: newConnection, expect: ADMIN_BY_ID, select: "name", audit: "connection.deleted" },
   incidents: { args: from(() => ({})), expect: WORK_LIST },
   retryIncident: { args: input(({ fault }) => ({ id: fault })), expect: SUPERVISORS, audit: "incident.retried" },
   // Only a failed health check can be waived, and only those who may waive one are told so.
