@@ -187,8 +187,10 @@ journey("the daily scan tells the administrators once, across nodes and restarts
   const [deputy, ann] = [await tenant.user("deputy", "admin"), await tenant.user("ann")];
   await tenant.admin.deploy(FAULTY);
   await start(tenant.admin, "faulty");
-  const notices = async (client = tenant.admin, filter = "first: 9") =>
-    (await client.query(`{ notifications(${filter}) { nodes { id kind parameters read } } }`)).nodes;
+  const notices = async (client = tenant.admin, filter = "first: 9") => {
+    const { nodes } = await client.query(`{ notifications(${filter}) { nodes { id kind parameters read } } }`);
+    return nodes.filter((/** @type {any} */ notice) => notice.kind === "problems.found");
+  };
   const restartAll = () => Promise.all([server.restart(), server.databaseUrl && server.secondNode()]);
 
   await plant(server, `UPDATE tenants SET created_at = created_at - ${DAY_MICROS}`);

@@ -1,12 +1,10 @@
 // What only PostgreSQL has: several nodes, TLS, and a database that can go away.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
+import { certificates } from "../harness/certificates.mjs";
 import { Postgres, Server, createDatabase, eventually, fails, journey, sql } from "../harness/index.mjs";
 
 const onPostgres = (name, run) => journey(name, run, { on: "postgres" });
@@ -72,24 +70,6 @@ test("while the database is away requests are UNAVAILABLE, and then service resu
   assert.equal(await readiness(), 200);
   assert.doesNotMatch(server.output, /internal error/);
 });
-
-/** A certificate for 127.0.0.1 from one authority, and a second authority that signed nothing. */
-function certificates(context) {
-  const folder = mkdtempSync(join(tmpdir(), "stepwell tls-"));
-  context.after(() => rmSync(folder, { recursive: true }));
-  const issue = (name, options = "") => {
-    const key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes";
-    const command = `req -x509 ${key} -subj /CN=${name} -keyout ${name}.key -out ${name}.crt ${options}`;
-    execFileSync("openssl", command.trim().split(" "), { cwd: folder, stdio: "pipe" });
-  };
-  issue("authority");
-  issue("stranger");
-  issue(
-    "server",
-    "-CA authority.crt -CAkey authority.key -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
-  );
-  return (name) => join(folder, name);
-}
 
 test("TLS follows sslmode and sslrootcert", async (context) => {
   const path = certificates(context);

@@ -10,6 +10,7 @@ use crate::catalog::Catalog;
 use crate::clock::Clock;
 use crate::directory::Directory;
 use crate::identity::Identity;
+use crate::mail::PlatformMail;
 use crate::outbound::{AllowedRange, Outbound};
 use crate::runtime::Runtime;
 use crate::store::Store;
@@ -26,6 +27,7 @@ pub struct Settings {
     pub database_url: Option<String>,
     pub secret_key: Option<SecretKey>,
     pub public_url: PublicUrl,
+    pub platform_mail: Option<PlatformMail>,
     /// Used at the first start only.
     pub operator_password: Option<String>,
     /// Private ranges that tenants may reach all the same.
@@ -41,6 +43,7 @@ pub(crate) struct Shared {
     pub store: Store,
     pub clock: Clock,
     pub public_url: PublicUrl,
+    pub platform_mail: Option<PlatformMail>,
     pub identity: Identity,
     pub secret_key: SecretKey,
     pub outbound: Outbound,
@@ -73,6 +76,7 @@ impl Engine {
             store,
             clock: settings.clock,
             public_url: settings.public_url,
+            platform_mail: settings.platform_mail,
             identity,
             secret_key,
             outbound: Outbound::new(settings.allow_outbound),

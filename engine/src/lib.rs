@@ -13,6 +13,7 @@ mod engine;
 mod error;
 pub mod events;
 mod identity;
+pub mod mail;
 mod organisation;
 pub mod outbound;
 mod page;

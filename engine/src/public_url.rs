@@ -51,6 +51,10 @@ impl fmt::Display for PublicUrl {
 }
 
 impl PublicUrl {
+    pub(crate) fn host(&self) -> String {
+        Url::parse(&self.0).ok().and_then(|url| url.host_str().map(String::from)).unwrap_or_else(|| "localhost".into())
+    }
+
     /// The address of a page of the web app, such as `/tasks/ID`, whose sign-in form is filled in for this tenant.
     pub fn page(&self, path: &str, slug: &str) -> String {
         format!("{self}{path}?tenant={slug}")

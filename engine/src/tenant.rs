@@ -41,6 +41,7 @@ struct Snapshot {
     row: TenantRow,
     zone: TimeZone,
     calendar: Arc<Calendar>,
+    has_addresses: bool,
     /// The row's, until a change is made through a handle: the rest of that request must see what it changed.
     revisions: Revisions,
     /// At hand, because every step asks who wants its events.
@@ -115,8 +116,12 @@ impl Engine {
         };
         let calendar = row.calendar.as_deref().map(serde_json::from_str).transpose().map_err(crate::Error::internal)?;
         let calendar = Arc::new(calendar.unwrap_or_default());
-        let snapshot =
-            Arc::new(Snapshot { row, zone, calendar, revisions, integrations: Mutex::new(integrations), asked_at });
+        let has_addresses = match self.0.tenants.snapshots.get(&id) {
+            Some(last) if last.row.people_revision == row.people_revision => last.has_addresses,
+            _ => self.store().read().await?.tenant(id).has_addresses().await?,
+        };
+        let integrations = Mutex::new(integrations);
+        let snapshot = Arc::new(Snapshot { row, zone, calendar, has_addresses, revisions, integrations, asked_at });
         self.0.tenants.snapshots.insert(id, snapshot.clone());
         Ok(snapshot)
     }
@@ -148,6 +153,11 @@ impl Tenant {
     /// The days on which the tenant works.
     pub fn calendar(&self) -> &Arc<Calendar> {
         &self.snapshot.calendar
+    }
+
+    /// Whether any of its users has an email address.
+    pub(crate) fn has_addresses(&self) -> bool {
+        self.snapshot.has_addresses
     }
 
     pub fn engine(&self) -> &Engine {

@@ -5,6 +5,7 @@ use std::net::TcpListener;
 use std::path::PathBuf;
 
 use anyhow::{Context, bail};
+use stepwell_engine::mail::PlatformMail;
 use stepwell_engine::outbound::AllowedRange;
 use stepwell_engine::service::tenants::OPERATOR;
 use stepwell_engine::{Engine, Opened, PublicUrl, Settings};
@@ -28,6 +29,12 @@ pub(super) struct Serve {
     /// Where people reach the server, such as https://flows.example.com; links begin with it [default: the listening address]
     #[arg(long, env = "STEPWELL_PUBLIC_URL", value_name = "URL")]
     public_url: Option<PublicUrl>,
+    /// Takes the mail of tenants that have no server: smtp://USER:PASSWORD@HOST:PORT (STARTTLS), or smtps://… (TLS)
+    #[arg(long, env = "STEPWELL_SMTP_URL", value_name = "URL", hide_env_values = true, requires = "mail_from")]
+    smtp_url: Option<String>,
+    /// The sender of that mail, such as "Stepwell <flows@example.com>"
+    #[arg(long, env = "STEPWELL_MAIL_FROM", value_name = "ADDRESS", requires = "smtp_url")]
+    mail_from: Option<String>,
     /// How many proxies stand before the server, each adding its caller's address to X-Forwarded-For
     #[arg(long, env = "STEPWELL_PROXIES", value_name = "COUNT", default_value_t = 0)]
     proxies: usize,
@@ -75,7 +82,9 @@ impl Serve {
         start_logging(self.log);
         let listener = listen(&self.listen)?;
         let web_app = self.web_app.load()?;
+        let platform_mail = self.smtp_url.zip(self.mail_from).map(|(url, from)| PlatformMail::new(&url, &from));
         let settings = Settings {
+            platform_mail: platform_mail.transpose().context("--smtp-url and --mail-from")?,
             public_url: self.public_url.unwrap_or(listener.local_addr()?.into()),
             data: self.storage.data,
             database_url: self.storage.database_url,

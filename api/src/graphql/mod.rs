@@ -31,10 +31,16 @@ mod instances;
 mod job_leases;
 mod jobs;
 mod live;
+mod mail_log;
+mod mail_settings;
+mod mail_templates;
 mod migrations;
 mod model_drafts;
 mod notifications;
+mod oidc;
 pub mod paging;
+mod password_links;
+mod preferences;
 pub mod processes;
 mod rehearsal;
 mod repairs;
@@ -75,6 +81,7 @@ struct Query(
     departments::DepartmentQueries,
     stand_ins::StandInQueries,
     calendar::CalendarQueries,
+    MailQueries,
     processes::ProcessQueries,
     instances::InstanceQueries,
     tasks::TaskQueries,
@@ -109,6 +116,7 @@ struct Mutation(
     departments::DepartmentMutations,
     stand_ins::StandInMutations,
     calendar::CalendarMutations,
+    MailMutations,
     deployments::DeploymentMutations,
     model_drafts::ModelDraftMutations,
     notifications::NotificationMutations,
@@ -146,6 +154,28 @@ struct ChangeMutations(
     repairs::RepairMutations,
     batches::BatchMutations,
     versions::VersionMutations,
+);
+
+/// Mail, and the ways of signing in that need no password. They are merged apart to keep the roots shallow.
+#[derive(MergedObject, Default)]
+struct MailQueries(
+    preferences::PreferenceQueries,
+    mail_settings::MailSettingQueries,
+    mail_templates::MailTemplateQueries,
+    mail_log::MailLogQueries,
+    password_links::PasswordLinkQueries,
+    oidc::OidcQueries,
+);
+
+/// Likewise.
+#[derive(MergedObject, Default)]
+struct MailMutations(
+    preferences::PreferenceMutations,
+    mail_settings::MailSettingMutations,
+    mail_templates::MailTemplateMutations,
+    mail_log::MailLogMutations,
+    password_links::PasswordLinkMutations,
+    oidc::OidcMutations,
 );
 
 type ApiSchema = Schema<Query, Mutation, Subscription>;

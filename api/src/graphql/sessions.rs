@@ -9,7 +9,7 @@ use super::{caller, visit};
 
 /// The tokens of a session.
 #[derive(SimpleObject)]
-struct Credentials {
+pub(super) struct Credentials {
     /// Send this as `Authorization: Bearer TOKEN`. It lasts an hour.
     access_token: String,
     /// When the access token expires.

@@ -7,6 +7,7 @@ mod camunda;
 mod files;
 mod graphql;
 mod hooks;
+mod oidc;
 mod proxies;
 mod socket;
 mod web_app;
@@ -62,6 +63,7 @@ pub(crate) async fn serve(
             .service(web::resource("/files").post(files::upload))
             .service(web::resource("/files/{id}").get(files::download).delete(files::discard))
             .service(camunda::routes())
+            .service(web::resource("/oidc/{slug}/callback").get(oidc::callback))
             .service(web::resource("/readyz").get(ready).head(ready))
             .default_service(web::to(web_app::serve))
     };

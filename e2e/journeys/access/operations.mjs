@@ -41,6 +41,12 @@ const input = (make) => from(async (request, office) => ({ input: await make(req
 const named = (make) => async (office) => ({ input: await make(office.name(), office) });
 
 const newUser = async (name, { admin }) => (await admin.mutate("createUser", { username: name })).id;
+const given = (input) => () => ({ input });
+async function invitationToken(office) {
+  const { url } = await office.admin.mutate("inviteUser", { id: await newUser(office.name(), office) }, "url");
+  return new URL(url).hash.slice(1);
+}
+const MAIL_TEMPLATE = { kind: "COPY", language: "EN", subject: "{{ title }}", text: "{{ link }}", html: "" };
 /** With an id that the foreigner's tenant has not reached. */
 async function newDepartment(name, { admin }) {
   await admin.mutate("createDepartment", { name: `${name}-spacer` });
@@ -143,6 +149,62 @@ export const OPERATIONS = {
     expect: { ...ADMIN_BY_ID, ...NO_KEYS },
     audit: "api_key.revoked",
   },
+
+  // Other ways of signing in. Those that need a provider succeed in oidc.test.mjs.
+  inviteUser: {
+    args: named(async (name, office) => ({ id: await newUser(name, office) })),
+    expect: ADMIN_BY_ID,
+    audit: "user.invited",
+  },
+  invitation: { args: async (office) => ({ token: await invitationToken(office) }), expect: ANYONE },
+  acceptInvitation: {
+    args: given({ token: "spent", password: PASSWORD }),
+    expect: { others: "UNAUTHENTICATED" },
+    audit: "user.invitation_accepted",
+  },
+  requestPasswordReset: {
+    args: named((username, { tenant }) => ({ tenant: tenant.slug, username })),
+    expect: ANYONE,
+    audit: null,
+  },
+  resetPassword: {
+    args: given({ token: "spent", password: PASSWORD }),
+    expect: { others: "UNAUTHENTICATED" },
+    audit: "user.password_reset",
+  },
+  signInOptions: { args: ({ tenant }) => ({ tenant: tenant.slug }), expect: ANYONE },
+  beginOidcSignIn: { args: given({ tenant: "nowhere" }), expect: { others: "NOT_FOUND" }, audit: null },
+  finishOidcSignIn: { args: given({ code: "", binding: "" }), expect: { others: "UNAUTHENTICATED" }, audit: null },
+  oidcSettings: { expect: { ...ADMINS, "admin foreigner": "nothing" } },
+  setOidcSettings: {
+    args: given({ name: "Provider", issuer: "no URL", clientId: "stepwell" }),
+    expect: { ...ADMINS, "admin foreigner": "INVALID_INPUT" },
+    audit: "oidc.set",
+  },
+  removeOidcSettings: { expect: ADMINS, audit: "oidc.removed" },
+
+  // Mail. What needs a server succeeds in mail-delivery.test.mjs.
+  preferences: { expect: SIGNED_IN },
+  updatePreferences: { args: given({ language: "EN" }), expect: { ...SIGNED_IN, ...NO_KEYS }, audit: null },
+  mailSettings: { expect: ADMINS },
+  setMailLanguage: { args: given({ language: "EN" }), expect: ADMINS, audit: "mail.language_set" },
+  setSmtpServer: {
+    args: given({ host: "", from: "nobody" }),
+    expect: { ...ADMINS, "admin foreigner": "INVALID_INPUT" },
+    audit: "mail.server_set",
+  },
+  removeSmtpServer: { expect: ADMINS, audit: "mail.server_removed" },
+  sendTestMail: { args: given({ to: "ann@example.com" }), expect: ADMINS, audit: "mail.tested" },
+  mailLog: { expect: ADMINS },
+  retryMail: {
+    args: async ({ admin }) => ({ input: await admin.mutate("sendTestMail", { to: "ann@example.com" }) }),
+    expect: ADMIN_BY_ID,
+    audit: "mail.retried",
+  },
+  mailTemplates: { expect: ADMINS },
+  previewMailTemplate: { args: given(MAIL_TEMPLATE), expect: ADMINS },
+  setMailTemplate: { args: given(MAIL_TEMPLATE), expect: ADMINS, audit: "mail.template_set" },
+  resetMailTemplate: { args: given({ kind: "COPY", language: "EN" }), expect: ADMINS, audit: "mail.template_reset" },
 
   // Tenants
   tenant: { expect: MEMBERS },
@@ -368,7 +430,13 @@ export const OPERATIONS = {
   nudge: { args: from(({ id }) => ({ id })), expect: onRequest("requester"), audit: null },
   recallInstance: { args: input(({ id }) => ({ id })), expect: onRequest("requester"), audit: null },
 
-  notifications: { expect: { ...MEMBERS, others: "nothing" } },
+  notifications: {
+    // The request's incident is told to the administrators.
+    args: from((_, { admin }) =>
+      eventually(async () => assert.ok((await admin.query("{ notifications { nodes { id } } }")).nodes.length)),
+    ),
+    expect: { ...MEMBERS, others: "nothing", admin: "ok" },
+  },
   markNotificationsRead: {
     args: () => ({ input: { ids: ["1"] } }),
     expect: { ...MEMBERS, others: "NOT_FOUND" },

@@ -47,7 +47,8 @@ async fn scan(engine: &Engine, id: TenantId) -> Result<()> {
         }
         db.forget_notices(now - NOTICE_LIFE).await
     });
-    finishing.await
+    finishing.await?;
+    tenant.forget_old_mail().await
 }
 
 /// It holds only counts. The `doctor` query has the particulars, as they are by then.

@@ -112,6 +112,7 @@ async fn find_backlogs(db: &TenantDb, due_before: Timestamp, diagnosis: &mut Dia
             Lane::Messages => "messages have not been delivered",
             Lane::Batches => "batches are running, but no server has gone on with them",
             Lane::Signals => "signals have not been delivered",
+            Lane::Mail => "pieces of news have not been turned into mail",
             // Timers are judged by their instances' state, which also shows one whose chore is lost.
             Lane::Timers | Lane::Leftovers => continue,
         };

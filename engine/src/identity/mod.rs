@@ -4,6 +4,8 @@ mod api_key;
 mod caller;
 mod key_secrets;
 mod passwords;
+pub(crate) mod provider;
+mod rationing;
 mod secret_key;
 mod throttle;
 mod tokens;
@@ -14,6 +16,8 @@ pub use caller::{Account, Caller};
 use key_secrets::KnownKeys;
 pub(crate) use key_secrets::new_secret;
 pub(crate) use passwords::Passwords;
+pub(crate) use rationing::Ration;
+use rationing::Rationing;
 pub use secret_key::SecretKey;
 pub(crate) use throttle::Attempt;
 use tokens::Tokens;
@@ -24,6 +28,7 @@ use crate::{Error, Result};
 
 pub(crate) struct Identity {
     pub passwords: Passwords,
+    pub rationing: Rationing,
     pub tokens: Tokens,
     known_tokens: KnownTokens,
     known_keys: KnownKeys,
@@ -33,6 +38,7 @@ impl Identity {
     pub(crate) async fn open(store: &Store, secret_key: &SecretKey) -> Result<Self> {
         Ok(Self {
             passwords: Passwords::new(),
+            rationing: Rationing::new(),
             tokens: Tokens::open(store, secret_key).await?,
             known_tokens: KnownTokens::new(),
             known_keys: KnownKeys::new(),
@@ -45,4 +51,9 @@ pub(crate) fn random_bytes<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(Error::internal)?;
     Ok(bytes)
+}
+
+/// 256 random bits, in characters that no mail program takes for the end of a link.
+pub(crate) fn random_hex() -> Result<String> {
+    Ok(secret_key::hex(&random_bytes::<32>()?))
 }

@@ -34,13 +34,17 @@ pub(crate) struct Attempt {
 
 impl Attempt {
     pub(crate) fn new(slug: &str, username: &str, address: Option<IpAddr>, at: Timestamp) -> Self {
-        // One subscriber has a whole /64 of IPv6.
-        let network = address.map(|address| match address.to_canonical() {
-            IpAddr::V6(address) => IpAddr::V6((address.to_bits() >> 64 << 64).into()),
-            address => address,
-        });
+        let network = network(address);
         Self { account: (slug.into(), fold_username(username).into_owned()), network, at_second: at.as_second() }
     }
+}
+
+/// One subscriber has a whole /64 of IPv6.
+pub(super) fn network(address: Option<IpAddr>) -> Option<IpAddr> {
+    address.map(|address| match address.to_canonical() {
+        IpAddr::V6(address) => IpAddr::V6((address.to_bits() >> 64 << 64).into()),
+        address => address,
+    })
 }
 
 pub(super) struct Throttle {

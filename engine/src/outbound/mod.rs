@@ -3,6 +3,7 @@
 mod exchange;
 mod guard;
 mod resolver;
+mod retrying;
 mod sealing;
 
 use std::collections::HashMap;
@@ -16,6 +17,7 @@ pub use guard::AllowedRange;
 use parking_lot::Mutex;
 use reqwest::{Client, Method, RequestBuilder};
 use resolver::Resolver;
+pub(crate) use retrying::retry_delay;
 use rustls::{ClientConfig, RootCertStore};
 use url::{Host, Url};
 

@@ -4,6 +4,7 @@
 //! [`projection`], and joins the next group commit. The commit swaps the root's revision, so a state that another node
 //! has overtaken is found out there at the latest, and the command is run again.
 
+mod announcing;
 mod command;
 mod facts;
 mod forecast;

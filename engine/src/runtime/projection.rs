@@ -11,6 +11,7 @@ use stepwell_kernel::{
 use super::Lineage;
 use super::messages::DEFAULT_MESSAGE_LIFE;
 use super::turn::{Sizes, Turn};
+use crate::mail::{Purpose, StepMail};
 use crate::store::{Audience, Chore, Closing, EmittedEvent, Message, Notice, Root, Rows, Signal};
 
 pub(super) struct Projection<'a> {
@@ -44,6 +45,7 @@ impl Projection<'_> {
         self.rows.tally(after, &super::tallies::additions(turn.state(), changes, occasion.now, today)?);
         self.agenda();
         self.effects();
+        self.make_news()?;
         Ok((self.rows, sizes))
     }
 
@@ -238,7 +240,7 @@ impl Projection<'_> {
                     self.rows.schedule(&Chore::MatchMessage(id), now);
                 }
                 Effect::Notice(notice) => self.notify(id, notice),
-                Effect::Mail(_) => {}
+                Effect::Mail(mail) => self.rows.add_errand(id, Purpose::SendStep(StepMail::new(root, *mail)), now),
                 Effect::Attached { file, uploader } => self.rows.attach(root, &file, uploader),
                 Effect::Emitted { instance, element, name, payload } => {
                     self.rows.add_event(&EmittedEvent { id, at: now, root, instance, element, name, payload });

@@ -12,7 +12,7 @@ const MAX_EMAIL_CHARS: usize = 254;
 const MAX_SLUG_CHARS: usize = 63;
 const MAX_ROLES_PER_USER: usize = 500;
 
-fn line(path: &str, text: &str, max_chars: usize) -> Result<String> {
+pub(super) fn line(path: &str, text: &str, max_chars: usize) -> Result<String> {
     let text = text.trim();
     let length = text.chars().count();
     if !(1..=max_chars).contains(&length) {

@@ -9,7 +9,7 @@ use super::names;
 use super::policy::{Action, permit};
 use crate::directory::could_be_username;
 use crate::identity::{Attempt, Claims, TokenKind, random_bytes};
-use crate::store::{Act, Revised, Session};
+use crate::store::{Act, Revised, Session, TenantDb};
 use crate::{Caller, Engine, Error, Result, TenantId};
 
 /// What someone types to sign in.
@@ -42,16 +42,27 @@ pub async fn sign_in(engine: &Engine, input: SignIn, address: Option<IpAddr>) ->
     let (tenant, user, hash) = found.filter(|_| is_right).ok_or_else(wrong)?;
 
     let now = engine.now();
-    let session = Session { user, id: i64::from_le_bytes(random_bytes()?) & i64::MAX };
     let tenant = engine.tenant(tenant).await?;
     let opening = tenant.write(async move |db| {
         if !db.note_sign_in(user, &hash, now).await? {
             return Err(wrong());
         }
-        db.insert_session(session, now, TokenKind::Refresh.expiry(now)).await
+        open(&db, user, now).await
     });
-    opening.await?;
-    issue(engine, tenant.id(), session, 0, now)
+    issue(engine, tenant.id(), opening.await?, 0, now)
+}
+
+async fn open(db: &TenantDb, user: UserId, now: Timestamp) -> Result<Session> {
+    let session = Session { user, id: i64::from_le_bytes(random_bytes()?) & i64::MAX };
+    db.insert_session(session, now, TokenKind::Refresh.expiry(now)).await.map(|()| session)
+}
+
+/// Opens a session for someone whom a link or a provider has vouched for.
+pub(super) async fn open_vouched(db: &TenantDb, user: UserId, now: Timestamp) -> Result<Session> {
+    if !db.note_vouched_sign_in(user, now).await? {
+        return Err(Error::Unauthenticated("Your account is disabled. Ask an administrator to enable it.".into()));
+    }
+    open(db, user, now).await
 }
 
 async fn find_password(
@@ -124,7 +135,13 @@ pub async fn change_password(caller: &Caller, current: String, new: String, addr
     changing.await
 }
 
-fn issue(engine: &Engine, tenant: TenantId, session: Session, generation: i64, now: Timestamp) -> Result<Credentials> {
+pub(super) fn issue(
+    engine: &Engine,
+    tenant: TenantId,
+    session: Session,
+    generation: i64,
+    now: Timestamp,
+) -> Result<Credentials> {
     let sign = |kind| engine.0.identity.tokens.sign(&Claims::new(kind, tenant, session, generation, now));
     Ok(Credentials {
         access_token: sign(TokenKind::Access)?,

@@ -11,7 +11,7 @@ use super::policy::{Action, permit};
 use crate::clock::Clock;
 use crate::identity::{Passwords, random_bytes};
 use crate::store::{Act, NewUser, Revised, Store, TenantFields, TenantRow};
-use crate::{Caller, Engine, Error, Page, PageRequest, Result, StartError, TenantId};
+use crate::{Caller, Engine, Error, Page, PageRequest, Result, StartError, Tenant, TenantId};
 
 /// The username of the platform's operator.
 pub const OPERATOR: &str = "operator";
@@ -109,6 +109,15 @@ fn first_user(username: String, hash: String, roles: Vec<String>) -> NewUser {
 /// In the order of their slugs.
 pub async fn list(caller: &Caller, request: &PageRequest<String>) -> Result<Page<TenantRow>> {
     permit(caller, Action::ManageTenants)?.tenant.engine().store().read().await?.tenants(request).await
+}
+
+/// For someone who has not signed in, and may have typed anything.
+pub(super) async fn with_slug(engine: &Engine, slug: &str) -> Result<Option<Tenant>> {
+    let Ok(slug) = names::slug("tenant", slug) else { return Ok(None) };
+    match engine.store().read().await?.tenant_by_slug(&slug).await? {
+        Some(id) => engine.tenant(id).await.map(Some),
+        None => Ok(None),
+    }
 }
 
 /// The caller's own tenant.

@@ -187,7 +187,7 @@ pub async fn set_password(caller: &Caller, id: UserId, password: String) -> Resu
     setting.await
 }
 
-async fn existing(db: &TenantDb, id: UserId) -> Result<User> {
+pub(super) async fn existing(db: &TenantDb, id: UserId) -> Result<User> {
     db.user(id).await?.ok_or_else(|| Error::NotFound("There is no user with this id.".into()))
 }
 

@@ -15,6 +15,7 @@ use super::schema::chores;
 use super::{Link, Rows, Signal};
 use crate::TenantId;
 use crate::batches::BatchId;
+use crate::mail::Errand;
 use crate::runtime::Lineage;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -34,6 +35,7 @@ pub(crate) enum Chore {
     AdvanceBatch(BatchId),
     /// Ends a job's lease, or its rest after a failure.
     ElapseJob(RootId, Key),
+    Mail(Box<Errand>),
 }
 
 /// Each lane has a worker of its own, so that a flood in one does not hold up the others. The numbers are stored.
@@ -46,10 +48,11 @@ pub(crate) enum Lane {
     Signals = 4,
     Leftovers = 5,
     Batches = 6,
+    Mail = 7,
 }
 
 impl Lane {
-    pub const ALL: [Lane; 7] = [
+    pub const ALL: [Lane; 8] = [
         Lane::Agendas,
         Lane::Timers,
         Lane::MessageWaits,
@@ -57,6 +60,7 @@ impl Lane {
         Lane::Signals,
         Lane::Leftovers,
         Lane::Batches,
+        Lane::Mail,
     ];
 }
 
@@ -71,6 +75,7 @@ impl Chore {
             Chore::MatchMessage(id) => (Lane::Messages, *id, 0),
             Chore::DeliverSignal(signal) => (Lane::Signals, signal.id, 0),
             Chore::ForgetMessage(id) | Chore::ForgetSignal(id) => (Lane::Leftovers, *id, 0),
+            Chore::Mail(errand) => (Lane::Mail, errand.id, 0),
         }
     }
 }

@@ -3,6 +3,7 @@
 //! A query is a method of [`TenantDb`] (or of [`Db`], for the few that span tenants) around one [`query!`]. The same
 //! method serves a shared read connection, from [`Store::read`], and a transaction, inside [`Store::write`].
 
+mod addresses;
 mod api_keys;
 mod arrivals;
 mod audiences;
@@ -32,6 +33,8 @@ mod instances;
 mod integrations;
 mod job_queue;
 mod keyset;
+mod mail_settings;
+mod mails;
 mod many_roots;
 mod messages;
 mod migrate;
@@ -39,6 +42,8 @@ mod model_drafts;
 mod news;
 mod notifications;
 mod numbers;
+mod oidc;
+mod password_links;
 mod postgres;
 mod readers;
 mod retirements;

@@ -38,6 +38,12 @@ impl Topic {
     }
 }
 
+impl From<Audience> for Topic {
+    fn from(audience: Audience) -> Self {
+        Topic::Inbox(audience.0)
+    }
+}
+
 type Key = (i32, Topic);
 /// By the address of each.
 type Bells = HashMap<usize, Arc<Notify>>;

@@ -35,6 +35,7 @@ pub(super) async fn perform(tenant: &Tenant, chore: &Chore, claimed_until: Times
         }
         Chore::MatchMessage(id) => tenant.match_message(*id, rows).await.map(|()| true)?,
         Chore::DeliverSignal(signal) => tenant.deliver_page(signal, rows).await.map(|()| false)?,
+        Chore::Mail(errand) => Box::pin(tenant.run_errand(errand, rows)).await?,
         Chore::ForgetMessage(id) => {
             rows.drop_message(*id);
             true

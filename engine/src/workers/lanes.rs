@@ -20,6 +20,7 @@ fn chores_per_claim(lane: Lane) -> i64 {
         Lane::Agendas => 8,
         Lane::Batches => 2,
         Lane::Signals => 16,
+        Lane::Mail => 32,
         Lane::Messages => 64,
         Lane::Timers | Lane::MessageWaits | Lane::Leftovers => 256,
     }

@@ -45,6 +45,7 @@ impl Engine {
                 _ = join3(lanes, start_timers::work(&engine), crate::doctor::daily::work(&engine)) => {}
                 () = crate::calls::work(&engine) => {}
                 () = sweeping::work(&engine) => {}
+                () = crate::mail::sending::work(&engine) => {}
                 () = tallying::work(&engine) => {}
                 () = engine.0.workers.stopping.notified() => {}
             }

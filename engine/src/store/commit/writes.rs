@@ -25,6 +25,7 @@ pub(in crate::store) enum Write {
     DropChore,
     DropClaimedChore,
     DropMessage,
+    Mail,
     Attachment,
     DropUpload,
     EmittedEvent,
@@ -127,6 +128,7 @@ impl Write {
             }
             Write::DropMessage => ("messages", "id", "", Delete),
             Write::SignalReceipt => ("signal_receipts", "signal, root", "", Insert),
+            Write::Mail => ("mails", "id, serial", "status, created_at, due_at, attempts, error, letter", Ensure),
             Write::Attachment => ("attachments", "root, file", "", Ensure),
             Write::DropUpload => ("uploads", "owner, file", "", Delete),
             Write::EmittedEvent => ("emitted_events", "id", "data", Insert),
