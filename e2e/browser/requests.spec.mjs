@@ -99,7 +99,7 @@ test("a claim with items and a file is submitted on a phone, approved, returned 
   await expect(progress(page).getByRole("listitem")).toContainText([
     /Ann Lee.*Submitted/,
     /Max Weber.*Approved.*Worth the trip/,
-    /Fay Wong.*Returned to Fill in the claim/,
+    /Fay Wong.*Returned to “Fill in the claim”/,
     /Ann Lee.*Resubmitted.*round 2/,
     /Waiting for Max Weber/,
   ]);

@@ -53,7 +53,7 @@ const t = messages({
   resubmitted: ["Resubmitted", "重新提交"],
   done: ["Done", "已完成"],
   returned: ["Returned", "已退回"],
-  returnedTo: [(step: string) => `Returned to ${step}`, (step: string) => `退回至“${step}”`],
+  returnedTo: [(step: string) => `Returned to “${step}”`, (step: string) => `退回至“${step}”`],
   claimed: ["Claimed", "已认领"],
   transferred: [(who: string) => `Transferred to ${who}`, (who: string) => `转交给 ${who}`],
   released: ["Released", "已释放"],
