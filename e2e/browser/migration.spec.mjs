@@ -1,5 +1,5 @@
 import { act, button, choose, deploy, field, fill, go, row, shape, submit } from "./cockpit.mjs";
-import { expect, inspect, signIn, test } from "./fixtures.mjs";
+import { expect, inspect, settled, signIn, test } from "./fixtures.mjs";
 
 /** User tasks in a row, from their ids to their names. */
 function rental(tasks) {
@@ -127,4 +127,46 @@ test("one instance is repaired, then all that a search finds, and old versions g
   await act(page, "Version 1", "Delete");
   await submit(page, "Delete");
   await expect(row(page, "Version 1")).toHaveCount(0);
+});
+
+test("each permission for one process leads to pages that work, and to no others", async ({ page, server }) => {
+  const tenant = await server.tenant();
+  await tenant.admin.deploy({ "rental.json": FIRST, "other.json": { ...FIRST, key: "other", name: "Other" } });
+  const { id } = await tenant.admin.mutate("startInstance", { process: "rental" });
+  await tenant.admin.deploy({ "rental.json": SECOND });
+  const pages = ["/dashboard", "/processes", "/instances", "/incidents", "/jobs", "/batches", "/doctor", "/users"];
+  const viewing = ["/dashboard", "/processes", "/instances"];
+  const offered = {
+    DESIGN: ["/processes"],
+    VIEW: viewing,
+    MIGRATE: [...viewing, "/batches"],
+    OPERATE: [...viewing, "/incidents", "/jobs", "/batches"],
+  };
+  for (const [permission, links] of Object.entries(offered)) {
+    await tenant.user(permission.toLowerCase(), permission);
+    const input = { role: permission, permission, process: "rental" };
+    await tenant.admin.query(`mutation($input: PermissionInput!) { grantPermission(input: $input) { name } }`, {
+      input,
+    });
+    await signIn(page, tenant.slug, permission, { at: "/processes/rental" });
+    await expect(row(page, "Version 1")).toBeVisible();
+    await expect(page.getByRole("link", { name: "Migrate" })).toHaveCount(permission === "MIGRATE" ? 1 : 0);
+    const shown = await page
+      .getByRole("navigation")
+      .getByRole("link")
+      .evaluateAll((all) => all.map((link) => link.pathname));
+    expect(pages.filter((each) => shown.includes(each))).toEqual(links);
+
+    const deeper = { DESIGN: [], MIGRATE: ["/processes/rental/migrate?step=preview"] }[permission] ?? [
+      `/instances/${id}`,
+    ];
+    for (const address of [...links, ...deeper]) {
+      await page.goto(address);
+      await expect(page.getByRole("main").getByRole("heading", { level: 1 })).toBeVisible();
+      await settled(page);
+      await expect(page.getByRole("alert"), `${permission} at ${address}`).toHaveCount(0);
+      await expect(row(page, "Other")).toHaveCount(0);
+    }
+    await expect(page.getByRole("link", { name: "Repair" })).toHaveCount(permission === "OPERATE" ? 1 : 0);
+  }
 });

@@ -21,8 +21,8 @@ const t = messages({
   value: ["Value", "值"],
   hosts: ["May be sent to", "允许发送到"],
   hostsHint: [
-    "Host names, such as api.example.com. A step can send it nowhere else.",
-    "主机名，例如 api.example.com。步骤无法将其发送到其他地方。",
+    "Such as api.example.com, which means HTTPS, or http://erp.example.com:8080. It is sent nowhere else.",
+    "例如 api.example.com（默认 HTTPS）或 http://erp.example.com:8080。它不会被发送到其他地方。",
   ],
   usage: ["In a model", "在模型中引用"],
   changed: ["Changed", "更新时间"],

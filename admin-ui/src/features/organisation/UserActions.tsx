@@ -1,15 +1,17 @@
 // What an administrator can do to one user.
 
-import { List, Modal, PasswordInput, Text, TextInput } from "@mantine/core";
+import { Checkbox, List, Modal, PasswordInput, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
-import { graphql, mutate } from "@/api";
+import { type ResultOf, graphql, mutate } from "@/api";
 import { messages } from "@/language";
 import { ActionMenu } from "@/ui/Actions";
 import { deletion } from "@/ui/deletion";
 import { FormDialog } from "@/ui/FormDialog";
 import { attempt, notify } from "@/ui/notify";
 import { nameOf } from "@/ui/Person";
+import { SecretOnce } from "@/ui/SecretOnce";
 import { TextLink } from "@/ui/TextLink";
+import { formatDate } from "@/ui/Time";
 import { UserPicker } from "@/ui/UserPicker";
 import { words } from "@/ui/words";
 import { type ManagedUser, UpdateUser } from "./user";
@@ -42,6 +44,15 @@ const t = messages({
   ],
 });
 
+const Invite = graphql(`
+  mutation InviteUser($input: InviteUserInput!) {
+    inviteUser(input: $input) {
+      url
+      expiresAt
+      mailed
+    }
+  }
+`);
 const SetPassword = graphql(`
   mutation SetPassword($input: SetPasswordInput!) {
     setPassword(input: $input) {
@@ -63,10 +74,35 @@ const Transfer = graphql(`
 
 export function UserActions({ user }: { user: ManagedUser }) {
   const { id } = user;
+  const [invitation, setInvitation] = useState<ResultOf<typeof Invite>["inviteUser"]>();
   const [refused, setRefused] = useState<{ taskId: string; reason: string }[]>([]);
   const titled = (action: string) => `${action}: ${nameOf(user)}`;
   const setEnabled = (enabled: boolean) => mutate(UpdateUser, { input: { id, enabled } });
 
+  const invite = (close: () => void) => (
+    <FormDialog
+      title={titled(t.invite)}
+      submitLabel={t.invite}
+      initial={{ sendMail: !!user.email }}
+      onClose={close}
+      onSubmit={async ({ sendMail }) => {
+        const { inviteUser } = await mutate(Invite, { input: { id, sendMail } });
+        if (inviteUser.mailed) notify(t.mailed);
+        setInvitation(inviteUser);
+      }}
+    >
+      {(form) => (
+        <>
+          <Text size="sm">{t.inviteHint}</Text>
+          <Checkbox
+            label={t.sendMail}
+            disabled={!user.email}
+            {...form.getInputProps("sendMail", { type: "checkbox" })}
+          />
+        </>
+      )}
+    </FormDialog>
+  );
   const setPassword = (close: () => void) => (
     <FormDialog
       title={titled(t.setPassword)}
@@ -125,6 +161,7 @@ export function UserActions({ user }: { user: ManagedUser }) {
         subject={user.username}
         actions={[
           { label: words.edit, dialog: (close) => <UserDialog user={user} onClose={close} /> },
+          user.enabled && { label: t.invite, dialog: invite },
           { label: t.setPassword, dialog: setPassword },
           { label: t.transfer, dialog: transfer },
           user.enabled
@@ -132,6 +169,13 @@ export function UserActions({ user }: { user: ManagedUser }) {
             : { label: t.enable, act: () => attempt(() => setEnabled(true)) },
         ]}
       />
+      {invitation && (
+        <SecretOnce
+          title={t.link(formatDate(invitation.expiresAt))}
+          secret={invitation.url}
+          onClose={() => setInvitation(undefined)}
+        />
+      )}
       {refused.length > 0 && (
         <Modal opened title={t.refused} onClose={() => setRefused([])}>
           <List size="sm">
