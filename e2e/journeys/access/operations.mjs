@@ -195,7 +195,10 @@ export const OPERATIONS = {
   },
   removeSmtpServer: { expect: ADMINS, audit: "mail.server_removed" },
   sendTestMail: { args: given({ to: "ann@example.com" }), expect: ADMINS, audit: "mail.tested" },
-  mailLog: { expect: ADMINS },
+  mailLog: {
+    args: async ({ admin }) => void (await admin.mutate("sendTestMail", { to: "ann@example.com" })),
+    expect: { ...ADMINS, foreigner: "nothing" },
+  },
   retryMail: {
     args: async ({ admin }) => ({ input: await admin.mutate("sendTestMail", { to: "ann@example.com" }) }),
     expect: ADMIN_BY_ID,
