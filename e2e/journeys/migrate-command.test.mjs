@@ -42,6 +42,7 @@ async function fromPlanToDeletion(server, context) {
     [{ ...PLAN, instance: { ids } }, /`instance`/],
     [{ ...PLAN, instances: { id: ids } }, /instances: unknown field `id`/],
     [{ ...PLAN, instances: ids }, /instances: expected an object/],
+    [{ ...PLAN, to: "2" }, /to: invalid type: string "2", expected a version's number/],
     [{ ...PLAN, pastNewStep: "stay" }, /pastNewSteps/],
     [`{"process": "rental",\n"from": 1,,}`, /line 2/],
   ]) {

@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import { GROUPS, RESULT, finished, previewMigration, startMigration } from "../harness/batches.mjs";
-import { fails, journey } from "../harness/index.mjs";
+import { ALLOW_LOOPBACK, eventually, fails, journey } from "../harness/index.mjs";
 import { act, all, count, line, look, start, taskIds } from "../harness/processes.mjs";
+import { Receiver } from "../harness/receiver.mjs";
 
 const step = (id, more) => ({ id, type: "userTask", candidateGroups: "desk", ...more });
 const FORWARD = { process: "rental", fromVersion: 1, toVersion: 2 };
@@ -230,3 +231,13 @@ journey("an instance that would be stranded at a join is blocked, unless that is
     ["batch.ended", "migration.started"].map((action) => ({ action, subject: forced.id })),
   );
 });
+
+async function announcing(server, context) {
+  const { admin } = await rentals(server);
+  const receiver = await Receiver.subscribe(context, admin, { events: ["migration.finished", "instance.migrated"] });
+  const { id } = await migrate(admin, FORWARD);
+  await eventually(async () => assert.equal(receiver.events.length, 3));
+  const ends = receiver.events.filter(({ type }) => type === "migration.finished").map(({ data }) => data);
+  assert.deepEqual(ends, [{ id, status: "FINISHED", ...FORWARD, total: 5, changed: 2, blocked: 3, forced: 0 }]);
+}
+journey("a migration's end is sent once, with its counts", announcing, { env: ALLOW_LOOPBACK });

@@ -49,13 +49,9 @@ impl Preview {
 }
 
 async fn try_each(tenant: &Tenant, work: &Work, roots: &[RootId], mut note: impl FnMut(RootId, Verdict)) -> Result<()> {
-    for mut page in roots.chunks(MAX_ROOTS_PER_PAGE) {
-        while !page.is_empty() {
-            let verdicts = work.step(&mut Pass::dry(tenant), page).await?;
-            page = &page[verdicts.len()..];
-            verdicts.into_iter().for_each(|(root, verdict)| note(root, verdict));
-            tokio::task::yield_now().await;
-        }
+    for page in roots.chunks(MAX_ROOTS_PER_PAGE) {
+        work.step(&mut Pass::dry(tenant), page).await?.into_iter().for_each(|(root, verdict)| note(root, verdict));
+        tokio::task::yield_now().await;
     }
     Ok(())
 }

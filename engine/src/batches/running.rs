@@ -82,8 +82,10 @@ impl Slice {
             let following = OptionFuture::from(goes_on.then(|| self.step_page(&progress)));
             let (commit, following) = join(pass.commit(), following).await;
             if matches!(commit, Ok(Commit::Stored)) {
+                // Reading far more roots than a pass has time for would only read them twice.
+                let stored = progress.results.total() - self.batch.progress.results.total();
+                self.page_size = (stored * 2).min(MAX_ROOTS_PER_PAGE);
                 (self.batch.progress, ahead) = (progress, following.transpose()?);
-                self.page_size = (self.page_size * 2).min(MAX_ROOTS_PER_PAGE);
             } else {
                 drop(following);
                 if !self.recover(commit.err()).await? {

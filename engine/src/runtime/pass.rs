@@ -35,7 +35,8 @@ impl Pass {
         Pass { tenant: tenant.clone(), rows, turns: None }
     }
 
-    /// Steps the first of these roots, and those after it until one is busy or the pass has had its share.
+    /// Steps the first of these roots, and those after it until one is busy or the pass has had its share. A dry
+    /// pass holds nobody up, so it steps them all.
     pub async fn step_each(
         &mut self,
         roots: &[RootId],
@@ -44,7 +45,7 @@ impl Pass {
     ) -> Result<Vec<(RootId, Result<Report, Halt>)>> {
         let stored = self.tenant.read().await?.root_rows(roots).await?;
         let mut stored: BTreeMap<_, _> = stored.into_iter().map(|row| (row.id(), row)).collect();
-        let (mut facts, mut outcomes, began) = (Gathered::new(self.tenant.clone()), Vec::new(), Instant::now());
+        let (mut facts, mut outcomes, mut began) = (Gathered::new(self.tenant.clone()), Vec::new(), Instant::now());
         for &root in roots {
             // Waiting for one root while holding others would hold up their users too.
             let may_wait = self.turns.as_ref().is_none_or(Vec::is_empty);
@@ -61,7 +62,11 @@ impl Pass {
             }
             outcomes.push((root, outcome));
             if began.elapsed() > MAX_PASS_TIME || self.rows.bytes() > MAX_PASS_BYTES {
-                break;
+                if self.turns.is_some() {
+                    break;
+                }
+                tokio::task::yield_now().await;
+                began = Instant::now();
             }
         }
         Ok(outcomes)

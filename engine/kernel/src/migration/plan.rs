@@ -109,15 +109,19 @@ impl PlanError {
 }
 
 pub(super) fn read<T: DeserializeOwned>(json: Json) -> Result<T, PlanError> {
-    let message = if json.is_object() {
-        match serde_json::from_value(json) {
-            Ok(value) => return Ok(value),
-            Err(error) => with_suggestion(error.to_string()),
-        }
-    } else {
-        "expected a JSON object".into()
+    let fault = |path: &str, message| Err(PlanError(vec![FieldError { path: path.into(), message }]));
+    let Json::Object(fields) = &json else { return fault("", "expected a JSON object".into()) };
+    let error = match T::deserialize(&json) {
+        Ok(value) => return Ok(value),
+        Err(error) => error.to_string(),
     };
-    Err(PlanError(vec![FieldError { path: String::new(), message }]))
+    // Serde does not say whose value is of the wrong type. It is the field that fails alike when it stands alone.
+    let fails_alone = |(name, value): &(&String, &Json)| {
+        let alone = Json::from_iter([(name.as_str(), (*value).clone())]);
+        error.starts_with("invalid ") && T::deserialize(alone).is_err_and(|other| other.to_string() == error)
+    };
+    let path = fields.iter().find(fails_alone).map_or("", |(name, _)| name.as_str());
+    fault(path, with_suggestion(error.replace("u64", "a version's number, such as 2")))
 }
 
 /// Serde quotes the word that it does not know, and then those that it does.
