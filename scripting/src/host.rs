@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::{Name, ScriptError, Value};
+use crate::{Fields, Name, ScriptError, Value};
 
 /// A script's only view of the world.
 pub trait Host {
@@ -11,14 +11,28 @@ pub trait Host {
     /// `open_tasks`, `timers` and `joins`.
     fn variable(&mut self, name: &str) -> Result<Option<Value>, Unavailable>;
     /// Looks in the script's own scope only.
-    fn local(&mut self, name: &str) -> Result<Option<Value>, Unavailable>;
+    fn local(&mut self, _name: &str) -> Result<Option<Value>, Unavailable> {
+        Ok(None)
+    }
     /// What a read would still find after a write of this reach, because a nearer scope has the name.
     fn hiding(&mut self, name: &str, _reach: Reach) -> Result<Option<Value>, Unavailable> {
         self.local(name)
     }
     /// The visible names, for "did you mean".
-    fn variable_names(&mut self) -> Vec<Name>;
-    fn context(&mut self, what: Context) -> Value;
+    fn variable_names(&mut self) -> Vec<Name> {
+        Vec::new()
+    }
+    fn context(&mut self, _what: Context) -> Value {
+        Value::Null
+    }
+    /// The variables that a decision looks at.
+    fn decision_inputs(&mut self, _key: &Name) -> Result<Vec<Name>, ScriptError> {
+        Err(ScriptError::Fault("only a step's own scripts can make a decision".into()))
+    }
+    /// A decision's value, and what it cost in operations.
+    fn decide(&mut self, key: &Name, _variables: Fields) -> Result<(Value, u64), ScriptError> {
+        self.decision_inputs(key).map(|_| Default::default())
+    }
     fn now(&self) -> Timestamp;
     fn zone(&self) -> TimeZone;
 }

@@ -180,8 +180,8 @@ impl Host for Nowhere {
         Err(Unavailable)
     }
 
-    fn variable_names(&mut self) -> Vec<Name> {
-        Vec::new()
+    fn decision_inputs(&mut self, _: &Name) -> Result<Vec<Name>, ScriptError> {
+        Err(ScriptError::Unavailable)
     }
 
     fn context(&mut self, _: Context) -> Value {

@@ -103,7 +103,9 @@ fn kind(path: &Path) -> anyhow::Result<Kind> {
         return Ok(Kind::Scenarios);
     }
     if !name.ends_with(".json") {
-        let is_model = [".bpmn", ".bpmn20.xml", ".form"].iter().any(|ending| name.ends_with(ending));
+        let is_model = [".bpmn", ".bpmn20.xml", ".form", ".dmn", ".dmn11.xml", ".dmn.xml"]
+            .iter()
+            .any(|ending| name.ends_with(ending));
         return Ok(if is_model { Kind::Model } else { Kind::Other });
     }
     let bytes = read_bytes(path)?;

@@ -7,6 +7,7 @@ use stepwell_engine::service::deploy::{self, Findings};
 use stepwell_model::Resource;
 
 use super::caller;
+use super::decisions::Decision;
 use super::processes::Process;
 
 /// Whether a finding blocks a deployment.
@@ -70,7 +71,9 @@ struct Deployment {
     id: ID,
     /// The latest version of each process in its files, then of each one to which it gave a changed form.
     processes: Vec<Process>,
-    /// False if every model and form was the same as its latest version.
+    /// The latest version of each decision in its files.
+    decisions: Vec<Decision>,
+    /// False if every model, decision and form was the same as its latest version.
     changed: bool,
     /// Warnings, and the errors that `force` overrode.
     findings: Vec<Finding>,
@@ -94,7 +97,7 @@ impl From<ResourceInput> for Resource {
 /// Files to deploy.
 #[derive(InputObject)]
 struct DeployInput {
-    /// Models (.bpmn, .bpmn20.xml, .json) and forms (.form), deployed together or not at all.
+    /// Models (.bpmn, .bpmn20.xml, .json), forms (.form) and decisions (.dmn), deployed together or not at all.
     resources: Vec<ResourceInput>,
     /// Deploy in spite of DEAD_END, DEADLOCK and NO_WAY_OUT findings. Audited.
     force: Option<bool>,
@@ -117,6 +120,7 @@ impl DeploymentMutations {
         Ok(Deployment {
             id: deployed.id.into(),
             processes: deployed.processes.into_iter().map(Process).collect(),
+            decisions: deployed.decisions.into_iter().map(Decision).collect(),
             changed: deployed.changed,
             findings: Finding::all(&deployed.findings),
         })

@@ -109,6 +109,8 @@ enum HistoryKind {
     IncidentWaived,
     /// Something failed that may not hold the instance up. `value` says what.
     Warned,
+    /// A decision was made. `detail` is its key. `value` has its `version`, and the `rules` that fired.
+    DecisionMade,
     /// The instance moved to another version. `detail` gives both, as `1 → 2`.
     InstanceMigrated,
     /// The instance was repaired. `value` is the reason, and the entries that follow say what changed.

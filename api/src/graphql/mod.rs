@@ -10,6 +10,7 @@ mod batches;
 mod calendar;
 mod choices;
 mod comparison;
+mod decisions;
 mod departments;
 mod deployments;
 mod designing;
@@ -98,6 +99,7 @@ struct Query(
     audit::AuditQueries,
     rehearsal::RehearsalQueries,
     designing::DesignQueries,
+    decisions::DecisionQueries,
     model_drafts::ModelDraftQueries,
     figures::FigureQueries,
     doctor::DoctorQueries,

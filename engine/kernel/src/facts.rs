@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use jiff::tz::TimeZone;
 use stepwell_model::Definition;
+use stepwell_model::decisions::Decision;
 use stepwell_model::forms::Attachment;
 use stepwell_model::schedule::Calendar;
 use stepwell_scripting::{Fields, Name, Value};
@@ -24,6 +25,7 @@ pub enum Need {
     Value(ValueId),
     Definition(DefinitionId),
     Callee(Callee),
+    Decision(Callee),
     Person(UserId),
     Username(Name),
     Role(Name),
@@ -31,7 +33,14 @@ pub enum Need {
     Members(Name),
 }
 
-/// The process that a call activity asks for.
+/// One version of a decision.
+#[derive(Clone, Debug)]
+pub struct DeployedDecision {
+    pub decision: Decision,
+    pub version: u64,
+}
+
+/// The process that a call activity asks for, or the decision that a step does.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Callee {
     pub key: Name,
@@ -50,6 +59,7 @@ pub enum CalledVersion {
 pub trait Facts {
     fn definition(&self, id: DefinitionId) -> Result<Arc<Definition>, Need>;
     fn callee(&self, callee: &Callee) -> Result<Option<DefinitionId>, Need>;
+    fn decision(&self, wanted: &Callee) -> Result<Option<DeployedDecision>, Need>;
     fn person(&self, id: UserId) -> Result<Option<Arc<Person>>, Need>;
     /// The enabled user of this name.
     fn user_named(&self, username: &Name) -> Result<Option<UserId>, Need>;

@@ -105,6 +105,8 @@ pub enum EventKind {
     IncidentWaived = 62,
     /// Something failed that may not hold the instance up. `value` says what.
     Warned = 63,
+    /// `detail` is the decision. `value` has its `version`, and the `rules` that fired.
+    DecisionMade = 64,
     /// `detail` gives the two versions, as `1 → 2`.
     InstanceMigrated = 100,
     /// `value` is the reason.

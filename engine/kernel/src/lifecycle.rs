@@ -73,6 +73,7 @@ impl Run<'_> {
             Kind::ServiceTask(job) | Kind::SendTask(job) | Kind::BusinessRuleTask(job) => self.offer_job(place, job),
             Kind::HttpTask(task) => self.offer_request(place, task),
             Kind::MailTask(task) => self.send_mail(place, task),
+            Kind::DecisionTask(task) => self.run_decision_task(place, task),
             Kind::CallActivity(call) => self.call(place, call),
             Kind::SubProcess | Kind::Transaction | Kind::EventSubProcess => self.open_scope(place, entry),
             Kind::CatchEvent(_) | Kind::ReceiveTask(_) => self.await_first(place, &[index]),

@@ -1,5 +1,6 @@
 //! Running a model's scripts against the scopes of a token.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -10,13 +11,14 @@ use stepwell_scripting::{
     Context, Fields, Finished, Host, Name, Reach, Script, ScriptError, Template, Unavailable, Value,
 };
 
+use crate::activity::decision::Made;
 use crate::agenda::Stage;
 use crate::state::Tree;
 use crate::step::{Attempt, Halt, Place, Run};
 use crate::*;
 
 /// How many of a script's operations take about as long as one of the agenda's.
-const SCRIPT_OPERATIONS_PER_WORK: u64 = 20;
+pub(crate) const SCRIPT_OPERATIONS_PER_WORK: u64 = 20;
 
 impl Run<'_> {
     pub(crate) fn run_script_task(&mut self, place: &Place, task: &ScriptTask) -> Attempt {
@@ -92,9 +94,10 @@ impl Run<'_> {
         script: &Script,
         extras: &Fields,
     ) -> Attempt<Result<Finished, ScriptError>> {
-        let mut sight = Sight { run: self, place, scope, extras, need: None };
+        let mut sight = Sight { run: self, place, scope, extras, need: None, decided: Vec::new() };
         let result = script.run(&mut sight);
-        if let Some(need) = sight.need {
+        let Sight { need, decided, .. } = sight;
+        if let Some(need) = need {
             return Err(need.into());
         }
         let Ok(mut finished) = result else {
@@ -103,6 +106,7 @@ impl Run<'_> {
             return Ok(result);
         };
         self.work += finished.cost / SCRIPT_OPERATIONS_PER_WORK;
+        decided.iter().for_each(|made| self.record_decision(place, made));
         for write in finished.writes.drain(..) {
             self.write(scope, &write.name, write.value, write.reach)?;
         }
@@ -112,6 +116,16 @@ impl Run<'_> {
             self.effects.push(Effect::Emitted { instance: place.instance, element, name, payload });
         }
         Ok(Ok(finished))
+    }
+
+    /// Those of these names that a script would find.
+    pub(crate) fn in_sight(&self, place: &Place, names: &BTreeSet<Name>) -> Result<Fields, Need> {
+        let sight =
+            Sight { run: self, place, scope: place.key, extras: &Fields::new(), need: None, decided: Vec::new() };
+        names
+            .iter()
+            .filter_map(|name| Some(sight.look_up(name).transpose()?.map(|value| (name.clone(), value))))
+            .collect()
     }
 
     pub(crate) fn person(&self, id: Option<UserId>) -> Result<Option<Arc<Person>>, Need> {
@@ -168,6 +182,7 @@ struct Sight<'a, 'run> {
     scope: Key,
     extras: &'a Fields,
     need: Option<Need>,
+    decided: Vec<Made>,
 }
 
 impl Sight<'_, '_> {
@@ -197,6 +212,11 @@ impl Sight<'_, '_> {
             _ => return Ok(None),
         };
         Ok(Some(self.run.person(user)?.map_or(Value::Null, |person| person.to_value())))
+    }
+
+    fn latest_decision(&mut self, key: &Name) -> Result<DeployedDecision, ScriptError> {
+        let found = self.run.find_decision(&Callee { key: key.clone(), version: CalledVersion::Latest });
+        self.or_unavailable(found)?.map_err(ScriptError::Fault)
     }
 
     fn or_unavailable<T>(&mut self, result: Result<T, Need>) -> Result<T, Unavailable> {
@@ -240,6 +260,16 @@ impl Host for Sight<'_, '_> {
             Context::ProcessKey => Some(definition.process().key.clone()),
         };
         text.map_or(Value::Null, Value::Text)
+    }
+
+    fn decision_inputs(&mut self, key: &Name) -> Result<Vec<Name>, ScriptError> {
+        Ok(self.latest_decision(key)?.decision.inputs().iter().cloned().collect())
+    }
+
+    fn decide(&mut self, key: &Name, variables: Fields) -> Result<(Value, u64), ScriptError> {
+        let deployed = self.latest_decision(key)?;
+        let made = self.decided.push_mut(self.run.decide(deployed, variables).map_err(ScriptError::Fault)?);
+        Ok((made.evaluation.value(), made.evaluation.cost))
     }
 
     fn now(&self) -> Timestamp {

@@ -17,6 +17,8 @@ use crate::*;
 pub struct World {
     definitions: Vec<Arc<Definition>>,
     people: Vec<Arc<Person>>,
+    /// One version of each, which stands for all.
+    decisions: BTreeMap<Name, DeployedDecision>,
     /// UTC, unless given.
     pub zone: Option<TimeZone>,
     pub calendar: Arc<Calendar>,
@@ -29,6 +31,11 @@ impl World {
     pub fn deploy(&mut self, definition: Arc<Definition>) -> DefinitionId {
         self.definitions.push(definition);
         DefinitionId(self.definitions.len() as i64)
+    }
+
+    /// It replaces the one with the same key.
+    pub fn deploy_decision(&mut self, deployed: DeployedDecision) {
+        self.decisions.insert(deployed.decision.key().clone(), deployed);
     }
 
     pub fn add_person(&mut self, username: &str, roles: &[&str]) -> Arc<Person> {
@@ -98,6 +105,10 @@ impl Facts for World {
                 self.versions(key).zip(1..).find(|(_, at)| *at == number).map(|(id, _)| id)
             }
         })
+    }
+
+    fn decision(&self, wanted: &Callee) -> Result<Option<DeployedDecision>, Need> {
+        Ok(self.decisions.get(&wanted.key).cloned())
     }
 
     fn person(&self, id: UserId) -> Result<Option<Arc<Person>>, Need> {

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use stepwell_scripting::Name;
 
+use crate::decisions::{self, Decision};
 use crate::definition::Definition;
 use crate::finding::{Code, Finding};
 use crate::formats::{self, Content, Draft, Resource};
 use crate::forms::Form;
-use crate::process::{Kind, Process};
+use crate::process::{Kind, Node, Process};
 use crate::{generated_forms, rules, soundness, warnings};
 
 /// What a tenant already has. The default is a check with no server, which knows nothing of that.
@@ -20,6 +21,8 @@ pub struct Surroundings {
     pub held_roles: Option<BTreeSet<Name>>,
     /// The keys of the deployed processes. When they are given, this is a deployment, and a missing form is an error.
     pub processes: Option<BTreeSet<Name>>,
+    /// The keys of the deployed decisions.
+    pub decisions: BTreeSet<Name>,
 }
 
 /// What some files hold. Its processes may run only if no finding [blocks](Finding::blocks) them.
@@ -29,6 +32,8 @@ pub struct Bundle {
     pub processes: Vec<(usize, Definition)>,
     /// The forms that came as files of their own, by id.
     pub forms: BTreeMap<String, Form>,
+    /// Each decision, with the position of its file.
+    pub decisions: Vec<(usize, Decision)>,
     /// In the order of their files and lines.
     pub findings: Vec<Finding>,
 }
@@ -52,6 +57,32 @@ impl Bundle {
         self.forms.insert(id, form);
     }
 
+    fn add_decisions(&mut self, resource: usize, all: Vec<Decision>, surroundings: &Surroundings) {
+        self.report(resource, None, decisions::examine(&all));
+        for decision in all {
+            let key = decision.key();
+            if surroundings.processes.is_some() && self.decisions.iter().any(|(_, other)| other.key() == key) {
+                let finding = Finding::new(Code::Invalid, format!("two decisions have the key `{key}`"));
+                self.report(resource, None, [finding.at(key, decision.part().line)]);
+            }
+            self.decisions.push((resource, decision));
+        }
+    }
+
+    /// Only a deployment knows which decisions there are.
+    fn missing_decisions(&self, process: &Process, surroundings: &Surroundings) -> Vec<Finding> {
+        let missing = |node: &Node| {
+            let Kind::DecisionTask(task) = &node.kind else { return None };
+            let key = Name::from(task.decision.constant()?.to_string());
+            let is_known =
+                surroundings.decisions.contains(&key) || self.decisions.iter().any(|(_, it)| *it.key() == key);
+            let message = format!("`{}` makes the decision `{key}`, which is not deployed", node.id);
+            let help = "deploy its .dmn file before an instance gets there";
+            (!is_known).then(|| Finding::new(Code::UnknownDecision, message).at_node(node).with_help(help))
+        };
+        process.nodes.iter().filter(|_| surroundings.processes.is_some()).filter_map(missing).collect()
+    }
+
     /// A process keeps the forms that it was deployed with, so that both are versioned together. A form file
     /// beside the model comes first, then a form inside the model, then one that was deployed earlier.
     fn attach_forms(&self, process: &mut Process, surroundings: &Surroundings) {
@@ -70,6 +101,7 @@ impl Bundle {
         let definition = Definition::new(process);
         let mut findings = rules::check(&definition, findings);
         findings.extend(missing_references(&definition, keys, surroundings));
+        findings.extend(self.missing_decisions(definition.process(), surroundings));
         self.report(resource, Some(&definition.process().key), findings);
         self.processes.push((resource, definition));
     }
@@ -96,8 +128,9 @@ pub fn read(resources: &[Resource], surroundings: &Surroundings) -> Bundle {
     let mut bundle = Bundle::default();
     let mut drafts = Vec::new();
     for (resource, file) in resources.iter().enumerate() {
-        let Content { processes, form, findings } = formats::read(file);
+        let Content { processes, form, decisions, findings } = formats::read(file);
         bundle.report(resource, None, findings);
+        bundle.add_decisions(resource, decisions, surroundings);
         drafts.extend(processes.into_iter().map(|draft| (resource, draft)));
         if let Some((id, form)) = form {
             bundle.report(resource, None, rules::check_form(&id, &form));

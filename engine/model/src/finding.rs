@@ -103,6 +103,12 @@ codes! {
     NoAssignee = "NO_ASSIGNEE", Warning;
     /// Nobody holds a role that the model names.
     EmptyRole = "EMPTY_ROLE", Warning;
+    /// A step makes a decision that is not deployed.
+    UnknownDecision = "UNKNOWN_DECISION", Warning;
+    /// Two rules of a decision table match where only one may, or one hides another.
+    RulesOverlap = "RULES_OVERLAP", Warning;
+    /// No rule of a decision table matches some input.
+    RuleGap = "RULE_GAP", Warning;
 }
 
 impl fmt::Display for Code {

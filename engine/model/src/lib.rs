@@ -5,6 +5,7 @@
 
 mod bundle;
 mod comparison;
+pub mod decisions;
 mod definition;
 mod finding;
 mod formats;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
-use stepwell_kernel::{Callee, DefinitionId, Facts, Need, Person, UserId};
+use stepwell_kernel::{Callee, DefinitionId, DeployedDecision, Facts, Need, Person, UserId};
 use stepwell_model::Definition;
 use stepwell_model::forms::Attachment;
 use stepwell_model::schedule::Calendar;
@@ -17,6 +17,7 @@ pub(crate) struct Gathered {
     tenant: Tenant,
     definitions: BTreeMap<DefinitionId, Arc<Definition>>,
     callees: BTreeMap<Callee, Option<DefinitionId>>,
+    decisions: BTreeMap<Callee, Option<DeployedDecision>>,
     people: BTreeMap<UserId, Option<Arc<Person>>>,
     usernames: BTreeMap<Name, Option<UserId>>,
     uploads: BTreeMap<(UserId, Name), Option<Attachment>>,
@@ -30,6 +31,7 @@ impl Gathered {
             tenant,
             definitions: BTreeMap::new(),
             callees: BTreeMap::new(),
+            decisions: BTreeMap::new(),
             people: BTreeMap::new(),
             usernames: BTreeMap::new(),
             uploads: BTreeMap::new(),
@@ -44,6 +46,7 @@ impl Gathered {
         match need {
             Need::Definition(id) => _ = self.definitions.insert(*id, tenant.definition(*id).await?.definition.clone()),
             Need::Callee(callee) => _ = self.callees.insert(callee.clone(), tenant.callee(callee).await?),
+            Need::Decision(wanted) => _ = self.decisions.insert(wanted.clone(), tenant.decision(wanted).await?),
             Need::Person(id) => _ = self.people.insert(*id, tenant.user(*id).await?.map(|user| user.person)),
             Need::Username(name) => {
                 self.usernames.insert(name.clone(), tenant.enabled_user(name).await?.map(|person| person.id));
@@ -69,6 +72,11 @@ impl Facts for Gathered {
     fn callee(&self, callee: &Callee) -> Result<Option<DefinitionId>, Need> {
         let known = self.callees.get(callee).copied().or_else(|| self.tenant.cached_callee(callee));
         known.ok_or_else(|| Need::Callee(callee.clone()))
+    }
+
+    fn decision(&self, wanted: &Callee) -> Result<Option<DeployedDecision>, Need> {
+        let known = self.decisions.get(wanted).cloned().or_else(|| self.tenant.cached_decision(wanted));
+        known.ok_or_else(|| Need::Decision(wanted.clone()))
     }
 
     fn person(&self, id: UserId) -> Result<Option<Arc<Person>>, Need> {

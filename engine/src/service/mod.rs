@@ -6,6 +6,7 @@ pub mod audit;
 pub mod batches;
 pub mod calendar;
 pub mod choices;
+pub mod decisions;
 pub mod departments;
 pub mod deploy;
 pub mod designing;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use stepwell_kernel::rehearsal::{Performance, Scenario, Stage, read_scenarios};
 use stepwell_kernel::{CalledVersion, Callee};
+use stepwell_model::decisions::Decision;
 use stepwell_model::{Definition, Resource, Surroundings, read};
 use stepwell_scripting::Name;
 use tokio::sync::{mpsc, oneshot};
@@ -45,10 +46,14 @@ pub async fn rehearse(
     let (forms, keys) = futures_util::try_join!(db.forms(), db.process_keys())?;
     let (zone, (asking, mut questions)) = (tenant.zone().clone(), mpsc::channel::<Question>(1));
     let calendar = tenant.calendar().clone();
+    let mut decisions = Vec::new();
+    for version in db.latest_decisions().await? {
+        decisions.push(tenant.decision_at(&version).await?.decision);
+    }
     let users = if with_users { db.all_users().await? } else { Vec::new() };
     let running = tokio::task::spawn_blocking(move || {
         let scenarios = read_within_limit(&scenarios)?;
-        let (draft, findings) = read_draft(&resources, &forms, keys)?;
+        let (draft, findings) = read_draft(&resources, &forms, keys, &mut decisions)?;
         let Some(draft) = draft else {
             return Ok(Rehearsal { findings, performances: Vec::new(), untaken_flows: Vec::new() });
         };
@@ -60,6 +65,7 @@ pub async fn rehearse(
         };
         let mut stage = Stage::new(draft, may_start);
         stage.set_calendar(calendar);
+        stage.add_decisions(decisions);
         stage.add_people(users.iter().filter(|user| user.enabled).map(|user| &*user.person));
         stage.library = Some(&mut library);
         (stage.zone, stage.keeps_scenes) = (zone, true);
@@ -83,10 +89,18 @@ fn read_within_limit(text: &str) -> Result<Vec<Scenario>> {
 
 type Draft = Option<Vec<Arc<Definition>>>;
 
-fn read_draft(resources: &[Resource], forms: &[FormRow], keys: Vec<String>) -> Result<(Draft, Findings)> {
+/// Adds the draft's decisions to those that are deployed.
+fn read_draft(
+    resources: &[Resource],
+    forms: &[FormRow],
+    keys: Vec<String>,
+    decisions: &mut Vec<Decision>,
+) -> Result<(Draft, Findings)> {
     let forms = forms.iter().map(parse_form).collect::<Result<_>>()?;
     let processes = Some(keys.into_iter().map(Into::into).collect());
-    let bundle = read(resources, &Surroundings { forms, processes, held_roles: None });
+    let deployed = decisions.iter().map(|decision| decision.key().clone()).collect();
+    let bundle = read(resources, &Surroundings { forms, processes, decisions: deployed, held_roles: None });
+    decisions.extend(bundle.decisions.iter().map(|(_, decision)| decision.clone()));
     let can_run = !bundle.is_blocked(true);
     let draft = can_run.then(|| bundle.processes.into_iter().map(|(_, definition)| Arc::new(definition)).collect());
     let file_names = resources.iter().map(|file| file.name.clone()).collect();

@@ -25,9 +25,9 @@ pub(super) const VIEWER_ONLY: &str = "date and time, years and months duration, 
     context put, context merge, day of year, day of week, month of year, week of year, met by, overlaps before, \
     overlaps after, finished by, started by, is defined, is empty";
 
-const ANY: usize = usize::MAX;
+pub(super) const ANY: usize = usize::MAX;
 
-const fn function(name: &'static str, takes: RangeInclusive<usize>, call: Call) -> Function {
+pub(super) const fn function(name: &'static str, takes: RangeInclusive<usize>, call: Call) -> Function {
     Function { name, takes, call }
 }
 
@@ -79,15 +79,15 @@ pub(super) fn find(name: &str) -> Option<&'static Function> {
 }
 
 /// `sum(1, 2)` is `sum([1, 2])`.
-fn spread(given: &[Value]) -> Option<&[Value]> {
+pub(super) fn spread(given: &[Value]) -> Option<&[Value]> {
     if let [list] = given { items(list) } else { Some(given) }
 }
 
-fn number(value: &Value) -> Option<Decimal> {
+pub(super) fn number(value: &Value) -> Option<Decimal> {
     if let Value::Number(number) = single(value) { Some(*number) } else { None }
 }
 
-fn text(value: &Value) -> Option<&str> {
+pub(super) fn text(value: &Value) -> Option<&str> {
     single(value).as_text()
 }
 
@@ -98,7 +98,7 @@ fn date(value: &Value) -> Option<Date> {
     }
 }
 
-fn exact(number: Decimal) -> Value {
+pub(super) fn exact(number: Decimal) -> Value {
     number.normalize().into()
 }
 

@@ -1,4 +1,4 @@
-//! The part of FEEL that forms use. It follows `feelin`, the interpreter in the form-js viewer, except that numbers are
+//! FEEL, for forms and, as in [`standard`], for decisions. For forms it follows `feelin`, the interpreter in the form-js viewer, except that numbers are
 //! exact. Logic has three values: whatever makes no sense is null, not an error.
 
 mod evaluate;
@@ -6,12 +6,14 @@ mod functions;
 mod operators;
 mod parser;
 mod reads;
+mod standard;
 mod syntax;
 mod tokens;
 
 use std::sync::Arc;
 
 pub use evaluate::{Evaluator, TooCostly};
+use parser::Grammar;
 pub use reads::Read;
 use syntax::Node;
 
@@ -22,16 +24,35 @@ const MAX_EXPRESSION_BYTES: usize = 16 << 10;
 pub struct Expression {
     root: Arc<Node>,
     unsupported: Option<Arc<str>>,
+    asks_the_time: bool,
 }
 
 impl Expression {
-    /// Reads the text after the `=`.
+    /// Reads the text after the `=` in a form.
     pub fn parse(text: &str) -> Result<Expression, String> {
+        Self::read(text, Grammar::Form)
+    }
+
+    /// Reads an expression in a decision.
+    pub fn parse_standard(text: &str) -> Result<Expression, String> {
+        Self::read(text, Grammar::Standard)
+    }
+
+    /// Reads the unary tests in a cell of a decision table, which may call their input `?` or by this name.
+    pub fn parse_tests(text: &str, input: &str) -> Result<Expression, String> {
+        Self::read(text, Grammar::Tests { input })
+    }
+
+    fn read(text: &str, grammar: Grammar) -> Result<Expression, String> {
         if text.len() > MAX_EXPRESSION_BYTES {
             return Err(format!("an expression may take {} KB, and this one is longer", MAX_EXPRESSION_BYTES >> 10));
         }
-        let (root, unsupported) = parser::parse(&tokens::split(text)?)?;
-        Ok(Expression { root: Arc::new(root), unsupported: unsupported.map(Arc::from) })
+        parser::parse(&tokens::split(text)?, grammar)
+    }
+
+    /// Whether it looks at no variable, and not at the clock.
+    pub fn is_constant(&self) -> bool {
+        !self.asks_the_time && self.reads().is_empty()
     }
 
     /// Why only the viewer can evaluate it. What it reads is known all the same.

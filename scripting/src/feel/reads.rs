@@ -1,6 +1,6 @@
 //! Which parts of the data an expression looks at. A form shows its viewer these, and no more.
 
-use super::syntax::Node;
+use super::syntax::{Node, Test};
 use crate::Name;
 
 type Path = Vec<Name>;
@@ -79,7 +79,16 @@ impl Finder {
                 }
                 self.bound.truncate(outer);
             }
-            Node::Literal(_) => {}
+            Node::Passes { value, tests, .. } => {
+                self.whole(value);
+                for test in tests {
+                    match test {
+                        Test::Bounds(bounds) => bounds.iter().for_each(|(_, node)| self.whole(node)),
+                        Test::Value(node) | Test::Condition(node) => self.whole(node),
+                    }
+                }
+            }
+            Node::Literal(_) | Node::Input => {}
             Node::List(nodes) | Node::Call(_, nodes) => nodes.iter().for_each(|node| self.whole(node)),
             Node::Binary(_, left, right) | Node::In(left, right) => [left, right].iter().for_each(|it| self.whole(it)),
             Node::Within(value, bounds) => [&**value, &bounds[0].1, &bounds[1].1].iter().for_each(|it| self.whole(it)),

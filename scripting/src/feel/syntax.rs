@@ -32,6 +32,24 @@ pub(super) enum Node {
     Elapsed(Box<[Node; 2]>, i64),
     /// Has the same value in every row of a list, and so is worked out once.
     Shared(Box<Node>),
+    /// The value that unary tests are put to.
+    Input,
+    /// Whether a value passes any of some unary tests.
+    Passes {
+        value: Box<Node>,
+        tests: Vec<Test>,
+        is_negated: bool,
+    },
+}
+
+#[derive(Debug)]
+pub(super) enum Test {
+    /// `< 5`, or both ends of `[1..5]`.
+    Bounds(Vec<(Operator, Node)>),
+    /// `"gold"`, a list to be found in, or a condition on other variables.
+    Value(Node),
+    /// `starts with(?, "a")`
+    Condition(Node),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,7 +98,10 @@ impl Node {
         use Operator::*;
         match self.unshared() {
             Node::Binary(operator, ..) => !matches!(operator, Add | Subtract | Multiply | Divide | Power),
-            Node::In(..) | Node::Within(..) | Node::Each(Quantifier::Some | Quantifier::Every, ..) => true,
+            Node::In(..)
+            | Node::Within(..)
+            | Node::Passes { .. }
+            | Node::Each(Quantifier::Some | Quantifier::Every, ..) => true,
             _ => false,
         }
     }

@@ -14,8 +14,10 @@ pub(super) enum Token<'a> {
 }
 
 /// Longer signs come before those that they begin with.
-const SIGNS: [&str; 22] =
-    ["**", "..", "!=", "<=", ">=", "=", "<", ">", "+", "-", "*", "/", "^", "(", ")", "[", "]", "{", "}", ",", ":", "."];
+const SIGNS: [&str; 23] = [
+    "**", "..", "!=", "<=", ">=", "=", "<", ">", "+", "-", "*", "/", "^", "(", ")", "[", "]", "{", "}", ",", ":", ".",
+    "?",
+];
 const FOREIGN_SIGNS: [(&str, &str); 5] = [("==", "="), ("&&", "and"), ("||", "or"), ("<>", "!="), ("'", "\"")];
 
 pub(super) fn split(text: &str) -> Result<Vec<Token<'_>>, String> {

@@ -20,6 +20,7 @@ const ALIASES: &[(&[&str], &str, usize)] = &[
     (&["getOrDefault"], "get", 2),
     (&["keySet"], "keys", 0),
     (&["values"], "values", 0),
+    (&["collectEntries"], "pluck", 1),
     (&["toUpperCase"], "to_upper", 0),
     (&["toLowerCase"], "to_lower", 0),
     (&["trim", "strip"], "trim", 0),
@@ -63,6 +64,16 @@ const METHODS: &[Function] = &[
             .values()
             .any(|value| value == sought || name.is_some() && value.text_or_username() == name)
             .into())
+    }),
+    // Those of a decision's results, which are a list of maps.
+    function("getResultList", 1..=1, |_, args| Ok(args.or_null(0))),
+    function("getFirstResult", 1..=1, |_, args| Ok(first(&args.values[0]))),
+    function("getSingleResult", 1..=1, |_, args| only(&args.values[0])),
+    function("getEntry", 2..=2, |_, args| index(&args.values[0], &args.values[1])),
+    function("getFirstEntry", 1..=1, |_, args| Ok(first(&args.values[0]))),
+    function("getSingleEntry", 1..=1, |_, args| match &args.values[0] {
+        results @ Value::List(_) => only(&only(results)?),
+        outputs => only(outputs),
     }),
     function("value", 1..=1, |_, args| Ok(args.or_null(0))),
     function("elements", 1..=1, |_, args| args.list(0).map(|_| args.or_null(0))),
@@ -144,6 +155,22 @@ pub(super) fn find_prefixed(name: &str) -> Option<&'static Function> {
 
 fn call(name: &str, run: &mut Run, values: &[Value]) -> Outcome {
     library::find(name).expect("JUEL names only functions of the library").call(run, values)
+}
+
+fn first(all: &Value) -> Value {
+    match all {
+        Value::List(items) => items.first().cloned().unwrap_or_default(),
+        Value::Map(fields) => fields.values().next().cloned().unwrap_or_default(),
+        _ => Value::Null,
+    }
+}
+
+fn only(all: &Value) -> Outcome {
+    match all {
+        Value::List(items) if items.len() > 1 => fault(format!("expected one result, found {}", items.len())),
+        Value::Map(fields) if fields.len() > 1 => fault(format!("expected one output, found {}", fields.len())),
+        _ => Ok(first(all)),
+    }
 }
 
 fn substring(args: &Arguments, end: usize) -> Outcome {

@@ -1,5 +1,6 @@
 //! JUEL, the expression language of Camunda 7 and Flowable, with its own coercions.
 
+mod decision_functions;
 mod evaluate;
 mod methods;
 mod parser;

@@ -1,8 +1,8 @@
 //! Binds the names in a syntax tree to functions, and refuses what only a Java runtime could do.
 
 use super::evaluate::Expression;
-use super::methods;
 use super::parser::{Call, Syntax};
+use super::{decision_functions, methods};
 use crate::library::{self, wrong_count};
 use crate::operator::Operator;
 use crate::usage::Usage;
@@ -153,8 +153,13 @@ fn plain_call(name: &str, arguments: Vec<Syntax>, line: u32, usage: &mut Usage) 
 
 /// Flowable's functions take a variable's name, quoted or not, and do not mind if it is unset.
 fn prefixed_call(name: &str, mut arguments: Vec<Syntax>, line: u32, usage: &mut Usage) -> Resolved {
-    let Some(function) = methods::find_prefixed(name) else {
-        return Err(SyntaxError::unsupported(line, format!("there is no function `variables:{name}`")));
+    if let Some(function) = decision_functions::find(name) {
+        check_count(name, &function.arity, arguments.len(), false, line)?;
+        return Ok(Expression::Function(function, resolve_all(arguments, usage)?));
+    }
+    let bare = name.split_once(':').filter(|(prefix, _)| prefix.starts_with("var")).map(|(_, bare)| bare);
+    let Some(function) = bare.and_then(methods::find_prefixed) else {
+        return Err(SyntaxError::unsupported(line, format!("there is no function `{name}`")));
     };
     check_count(name, &function.arity, arguments.len(), false, line)?;
     let variable = match arguments.remove(0) {

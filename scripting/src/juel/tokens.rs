@@ -3,7 +3,7 @@
 use crate::{Value, parse_number};
 
 /// Flowable's functions are written `variables:get(name)`.
-const FUNCTION_PREFIXES: [&str; 3] = ["variables:", "vars:", "var:"];
+const FUNCTION_PREFIXES: [&str; 5] = ["variables:", "vars:", "var:", "collection:", "date:"];
 /// Longer signs come before those that they start with.
 const SIGNS: [&str; 23] = [
     "&&", "||", "==", "!=", "<=", ">=", "<", ">", "+", "-", "*", "/", "%", "!", "?", ":", ".", ",", "(", ")", "[", "]",
@@ -76,7 +76,7 @@ fn word(text: &str) -> (Token<'_>, usize) {
         let function = name(&text[word.len() + 1..]);
         let length = word.len() + 1 + function.len();
         if !function.is_empty() && text[length..].starts_with('(') {
-            return (Token::Prefixed(function), length);
+            return (Token::Prefixed(&text[..length]), length);
         }
     }
     (Token::Word(word), word.len())

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use super::{Arguments, Function, function};
 use crate::run::{Outcome, Run, fault};
 use crate::value::excerpt_of;
-use crate::{Context, Reach, ScriptError, Value};
+use crate::{Context, Fields, Reach, ScriptError, Value};
 
 const MAX_MESSAGE_CHARS: usize = 2_000;
+/// Each decision also leaves an entry in the history.
+const DECISION_OPERATIONS: usize = 200;
 
 /// Each takes a variable's name first.
 pub(crate) const VARIABLE_FUNCTIONS: &[Function] = &[
@@ -31,6 +33,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     function("throw_error", 1..=2, |_, args| {
         Err(ScriptError::Thrown { code: message(&args.values[0]).into(), message: args.values.get(1).map(message) })
     }),
+    function("decide", 1..=2, decide),
     function("nothing_left_open", 0..=0, nothing_left_open),
 ];
 
@@ -40,6 +43,19 @@ fn or_default(found: Option<Value>, args: &Arguments) -> Value {
 
 fn set(run: &mut Run, args: &Arguments, reach: Reach) -> Outcome {
     run.ledger.write(args.text(0)?.clone(), args.or_null(1), reach).map(|()| Value::Null)
+}
+
+/// What is given hides the variables of the same names.
+fn decide(run: &mut Run, args: &Arguments) -> Outcome {
+    let key = args.text(0)?;
+    let mut variables = if args.values.len() > 1 { args.map(1)?.clone() } else { Fields::new() };
+    for name in run.host.decision_inputs(key)? {
+        if !variables.contains_key(&name) {
+            variables.extend(run.variable(&name)?.map(|value| (name, value)));
+        }
+    }
+    let (value, cost) = run.host.decide(key, variables)?;
+    run.ledger.charge(DECISION_OPERATIONS.saturating_add(cost as usize)).map(|()| value)
 }
 
 fn message(value: &Value) -> String {

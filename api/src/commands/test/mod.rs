@@ -62,6 +62,7 @@ impl Test {
         let sources: Vec<&str> = sources.into_iter().map(|file| &*models.resources[file].name).collect();
         require_distinct_keys(&draft, &sources)?;
         let mut stage = Stage::new(draft.into_iter().map(Arc::new), may_start);
+        stage.add_decisions(models.bundle.decisions.iter().map(|(_, decision)| decision.clone()));
         let suites = files.scenarios.iter().map(|path| run_file(&mut stage, path)).collect::<Result<_, _>>()?;
         // A model that merely lies beside the scenarios is none of their business.
         let coverage = stage.coverage().into_iter().zip(sources);

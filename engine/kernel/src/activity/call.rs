@@ -29,16 +29,20 @@ impl Run<'_> {
         self.begin_instance(token, Entry::Plain, &variables)
     }
 
-    fn find_callee(&mut self, place: &Place, call: &Call) -> Attempt<(Name, DefinitionId)> {
-        let key = self.name(place, &call.process, "the called process")?;
-        let version = match &call.binding {
+    pub(crate) fn bound_version(&mut self, place: &Place, binding: &Binding) -> Attempt<CalledVersion> {
+        Ok(match binding {
             Binding::Latest => CalledVersion::Latest,
             Binding::Deployment => CalledVersion::DeployedWith(self.tree.token(place.key)?.definition),
             Binding::Version(version) => {
                 let what = "the called version";
                 CalledVersion::Exactly(count(&self.evaluate(place, version, what)?, what)?)
             }
-        };
+        })
+    }
+
+    fn find_callee(&mut self, place: &Place, call: &Call) -> Attempt<(Name, DefinitionId)> {
+        let key = self.name(place, &call.process, "the called process")?;
+        let version = self.bound_version(place, &call.binding)?;
         let Some(definition) = self.facts.callee(&Callee { key: key.clone(), version })? else {
             let which = if let CalledVersion::Exactly(number) = version {
                 format!("version {number} of ")

@@ -3,6 +3,7 @@
 mod assignment;
 mod attempts;
 mod call;
+pub(crate) mod decision;
 mod http;
 mod http_request;
 mod job;

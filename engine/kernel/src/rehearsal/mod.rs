@@ -16,10 +16,11 @@ use player::Player;
 pub use reader::read_scenarios;
 pub use scenario::{Failure, Scenario};
 pub use scene::{Scene, SceneWait};
+use stepwell_model::decisions::Decision;
 use stepwell_model::{Definition, Flow, Process};
 use stepwell_scripting::Name;
 
-use crate::{DefinitionId, Person, World};
+use crate::{DefinitionId, DeployedDecision, Person, World};
 
 /// In the units of [`Budget`](crate::Budget). It leaves room for an endless path to reach its incident.
 pub const MAX_REHEARSAL_WORK: u64 = 3_000_000;
@@ -90,6 +91,13 @@ impl Stage<'_> {
     /// People who take part in every scenario, beside its own. Where the names are the same, these win.
     pub fn add_people<'p>(&mut self, people: impl IntoIterator<Item = &'p Person>) {
         people.into_iter().for_each(|person| self.world.admit(person));
+    }
+
+    /// A later one replaces an earlier one with the same key.
+    pub fn add_decisions(&mut self, decisions: impl IntoIterator<Item = Decision>) {
+        decisions
+            .into_iter()
+            .for_each(|decision| self.world.deploy_decision(DeployedDecision { decision, version: 0 }));
     }
 
     pub fn rehearse(&mut self, scenario: &Scenario) -> Performance {

@@ -1,6 +1,7 @@
 //! The formats that models and forms come in. A file's content tells its format; its name only hints at a form.
 
 mod bpmn;
+mod dmn;
 mod ids;
 mod json;
 mod lines;
@@ -32,6 +33,7 @@ pub(crate) struct Draft {
 pub(crate) struct Content {
     pub processes: Vec<Draft>,
     pub form: Option<(String, Form)>,
+    pub decisions: Vec<crate::decisions::Decision>,
     /// Findings about the file, and not about one of its processes.
     pub findings: Vec<Finding>,
 }
@@ -48,7 +50,7 @@ pub(crate) fn read(resource: &Resource) -> Content {
         first => {
             let found =
                 first.map_or("this file is empty".to_owned(), |first| format!("this file begins with {first:?}"));
-            Err(Finding::new(Code::Unreadable, format!("expected BPMN XML or a JSON object, but {found}")))
+            Err(Finding::new(Code::Unreadable, format!("expected BPMN or DMN XML, or a JSON object, but {found}")))
         }
     });
     let mut content = content.unwrap_or_else(|finding| Content { findings: vec![finding], ..Content::default() });

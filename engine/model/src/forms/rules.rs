@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde_json::Value as Json;
-use stepwell_scripting::{Context, Fields, Host, MAX_OPERATIONS, Name, Script, ScriptError, Unavailable, Value};
+use stepwell_scripting::{Fields, Host, MAX_OPERATIONS, Name, Script, ScriptError, Unavailable, Value};
 
 use super::desk::{ACTOR, INITIATOR};
 use super::item::Item;
@@ -109,18 +109,6 @@ impl Host for View<'_> {
             (INITIATOR, None) => Some(self.desk.initiator()),
             _ => self.items.iter().any(|item| item.path.variable() == name).then_some(Value::Null),
         })
-    }
-
-    fn local(&mut self, _: &str) -> Result<Option<Value>, Unavailable> {
-        Ok(None)
-    }
-
-    fn variable_names(&mut self) -> Vec<Name> {
-        Vec::new()
-    }
-
-    fn context(&mut self, _: Context) -> Value {
-        Value::Null
     }
 
     fn now(&self) -> Timestamp {

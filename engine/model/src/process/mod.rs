@@ -2,6 +2,7 @@
 
 mod activity;
 mod approval;
+mod decision_task;
 mod event;
 mod http;
 mod mail;
@@ -13,6 +14,7 @@ use std::collections::BTreeMap;
 
 pub use activity::*;
 pub use approval::*;
+pub use decision_task::*;
 pub use event::*;
 pub use http::*;
 pub use mail::*;

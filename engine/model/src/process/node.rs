@@ -79,6 +79,7 @@ pub enum Kind {
     MailTask(Box<MailTask>),
     SendTask(Job),
     BusinessRuleTask(Job),
+    DecisionTask(Box<DecisionTask>),
     /// Waits for a message.
     ReceiveTask(Message),
     SubProcess,

@@ -25,6 +25,11 @@ impl Flow {
 }
 
 impl Node {
+    /// Whether one of its own scripts reads this variable.
+    pub fn reads(&self, variable: &str) -> bool {
+        self.scripts().iter().any(|(_, script)| script.reads().contains(variable))
+    }
+
     pub(crate) fn scripts(&self) -> Vec<(&'static str, &Script)> {
         let items = self.multi_instance.as_ref();
         Scripts::default()
@@ -68,6 +73,10 @@ impl<'a> Scripts<'a> {
 
     fn kind(self, kind: &'a Kind) -> Self {
         match kind {
+            Kind::DecisionTask(task) => {
+                let version = if let Binding::Version(version) = &task.binding { Some(version) } else { None };
+                self.templates("decision", [&task.decision]).templates("version", version)
+            }
             Kind::EndEvent(end) => self.add("health check", end.health_checks.iter().map(|check| &check.script)),
             Kind::UserTask(task) => self
                 .templates("assignee", &task.assignee)

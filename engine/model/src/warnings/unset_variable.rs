@@ -102,6 +102,7 @@ fn takes_any_variable(definition: &Definition, index: NodeIndex) -> bool {
             true
         }
         (Kind::StartEvent(_), None) => has_no_form && links.parent.is_none(),
+        (Kind::DecisionTask(task), _) => task.result_variable.is_none(),
         // A task with outcomes and no form is a row of buttons.
         (Kind::UserTask(task), _) => has_no_form && (links.outcomes.is_empty() || task.form.is_some()),
         (Kind::CallActivity(call), _) => call.receive.iter().any(|transfer| matches!(transfer, Transfer::All { .. })),

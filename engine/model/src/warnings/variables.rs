@@ -117,6 +117,9 @@ impl<'a> Variables<'a> {
         if matches!(node.kind, Kind::HttpTask(_)) {
             [RESPONSE_NAME, SECRETS_NAME].into_iter().for_each(|name| self.declare(&name.into(), inside.within));
         }
+        if matches!(node.kind, Kind::DecisionTask(_)) {
+            self.declare(&crate::DECISION_RESULT_NAME.into(), inside.within);
+        }
         self.write(results(&node.kind), inside);
         self.write(self.definition.form(index).into_iter().flat_map(|form| form.writable_keys()), inside);
         self.write(node.outputs.iter().map(|output| &output.name), outside);
@@ -164,6 +167,7 @@ pub(crate) fn results(kind: &Kind) -> Vec<&Name> {
         Kind::StartEvent(start) => names.extend(&start.initiator_variable),
         Kind::UserTask(task) => names.extend(&task.outcome_variable),
         Kind::ScriptTask(task) => names.extend(&task.result_variable),
+        Kind::DecisionTask(task) => names.extend(&task.result_variable),
         Kind::HttpTask(task) => {
             names.extend(task.result_variable.iter().chain(task.response.iter().map(|it| &it.name)))
         }

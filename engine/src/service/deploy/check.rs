@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use stepwell_model::decisions::Decision;
 use stepwell_model::forms::Form;
-use stepwell_model::{Code, Finding, Process, Resource, Surroundings, read, to_json};
+use stepwell_model::{Binding, Code, Finding, Kind, Process, Resource, Surroundings, read, to_json};
 
 use super::Findings;
 use super::authority::{Contact, contacts};
@@ -17,6 +18,8 @@ use crate::{Error, Result, Tenant};
 pub(super) struct Checked {
     /// Each with the position of its file, and its start events.
     pub models: Vec<(usize, Model, Vec<Start>)>,
+    /// Each with the position of its file.
+    pub decisions: Vec<(usize, Decision)>,
     /// The forms among the files that are new or differ.
     pub changed_forms: BTreeMap<String, Form>,
     /// The last deployment that changed any of the other forms among the files.
@@ -35,6 +38,8 @@ pub(super) struct Model {
     /// The tenant's forms of which it carries a copy. Its other forms are its own.
     pub shared_forms: Vec<String>,
     pub contacts: BTreeSet<Contact>,
+    /// Whether a step takes its decision from the same deployment.
+    pub binds_decisions: bool,
 }
 
 impl Model {
@@ -45,6 +50,8 @@ impl Model {
             name: process.name.clone(),
             json: to_json(process),
             contacts: contacts(process),
+            binds_decisions: (process.nodes.iter())
+                .any(|node| matches!(&node.kind, Kind::DecisionTask(task) if task.binding == Binding::Deployment)),
             shared_forms: shared.map(|(id, _)| id.clone()).collect(),
         }
     }
@@ -54,12 +61,14 @@ pub(super) async fn check(tenant: &Tenant, resources: Arc<[Resource]>, force: bo
     let db = tenant.read().await?;
     let (stored_forms, keys, messages, roles) =
         futures_util::try_join!(db.forms(), db.process_keys(), db.start_messages(), tenant.held_roles())?;
+    let decisions = db.latest_decisions().await?.into_iter().map(|decision| decision.key.into()).collect();
     let starts = Starts::new(messages, tenant.engine().now(), tenant.zone().clone());
     let checking = tokio::task::spawn_blocking(move || {
         let surroundings = Surroundings {
             forms: stored_forms.iter().map(parse_form).collect::<Result<_>>()?,
             held_roles: Some(roles.iter().map(Into::into).collect()),
             processes: Some(keys.into_iter().map(Into::into).collect()),
+            decisions,
         };
         read_files(&resources, surroundings, &stored_forms, starts, force)
     });
@@ -91,10 +100,14 @@ fn read_files(
             bundle.findings.extend(findings.into_iter().map(placed));
         }
         bundle.findings.extend(bundle.forms.keys().filter_map(|id| unfit_key("a form's id", id)));
+        bundle.findings.extend(bundle.decisions.iter().filter_map(|(_, it)| unfit_key("a decision's id", it.key())));
     }
     // A file with nothing to run may stand beside others, but alone it would look deployed and not be.
-    if bundle.processes.is_empty() && bundle.forms.is_empty() && !bundle.is_blocked(true) {
-        bundle.findings.push(Finding::new(Code::Invalid, "these files hold no process that can run, and no form"));
+    if bundle.processes.is_empty() && bundle.forms.is_empty() && bundle.decisions.is_empty() && !bundle.is_blocked(true)
+    {
+        bundle
+            .findings
+            .push(Finding::new(Code::Invalid, "these files hold no process that can run, and no form or decision"));
     }
     let is_blocked = bundle.is_blocked(force);
     let findings =
@@ -112,7 +125,7 @@ fn read_files(
     let models = (bundle.processes.iter().zip(start_events))
         .map(|((resource, definition), starts)| (*resource, Model::new(definition.process(), &forms), starts))
         .collect();
-    Ok(Checked { models, changed_forms, last_form_deployment, forms, findings })
+    Ok(Checked { models, decisions: bundle.decisions, changed_forms, last_form_deployment, forms, findings })
 }
 
 /// Refuses text that cannot be a key in the database.

@@ -5,6 +5,7 @@
 
 mod authority;
 mod check;
+mod decisions;
 mod plan;
 mod starts;
 
@@ -16,7 +17,7 @@ use stepwell_model::{Finding, Resource};
 
 use super::names;
 use super::policy::{Action, Extent, permit};
-use crate::store::{ProcessVersion, Revised};
+use crate::store::{DecisionVersion, ProcessVersion, Revised};
 use crate::{Account, Caller, Error, Result};
 
 pub(super) const MAX_RESOURCES: usize = 1000;
@@ -28,6 +29,8 @@ pub struct Deployment {
     pub id: i64,
     /// The latest version of each process in its files, then of each one to which it gave a changed form.
     pub processes: Vec<ProcessVersion>,
+    /// The latest version of each decision in its files.
+    pub decisions: Vec<DecisionVersion>,
     /// Whether anything was stored.
     pub changed: bool,
     pub findings: Findings,

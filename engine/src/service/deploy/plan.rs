@@ -10,6 +10,7 @@ use stepwell_model::forms::Form;
 use stepwell_model::{Resource, from_stored};
 
 use super::check::{Checked, Model};
+use super::decisions::DecisionPlan;
 use super::{Deployment, Findings};
 use crate::store::{Act, FormRow, ProcessVersion, Standing, Start, TenantDb};
 use crate::{Account, Error, Result};
@@ -29,6 +30,7 @@ pub(super) struct Plan {
     /// For each process, changed or not, the tenant's forms that it shows.
     form_uses: Vec<(String, Vec<String>)>,
     forms: Vec<FormRow>,
+    decisions: DecisionPlan,
 }
 
 struct NewVersion {
@@ -39,7 +41,7 @@ struct NewVersion {
 
 enum Origin {
     /// `overridden` has the codes of the errors in spite of which it is deployed.
-    File { starts: Vec<Start>, overridden: BTreeSet<&'static str> },
+    File { starts: Vec<Start>, overridden: BTreeSet<&'static str>, binds_decisions: bool },
     /// The same as this version, but for a form.
     ChangedForm { predecessor: DefinitionId },
 }
@@ -51,17 +53,19 @@ impl Plan {
         files: Arc<[Resource]>,
         checked: Checked,
     ) -> Result<(Self, Deployment)> {
-        let Checked { models, changed_forms, last_form_deployment, forms, findings } = checked;
+        let Checked { models, decisions, changed_forms, last_form_deployment, forms, findings } = checked;
         let db = account.tenant.read().await?;
         let row = |(form_id, form): (&String, &Form)| FormRow {
             id: form_id.clone(),
             deployment: id,
             content: form.source().to_string(),
         };
+        let at = account.tenant.engine().now();
         let mut plan = Self {
+            decisions: DecisionPlan::new(account, (id, at), &files, &decisions).await?,
             id,
             by: account.person().id,
-            at: account.tenant.engine().now(),
+            at,
             last_definition: db.last_definition_id().await?,
             files,
             sources: BTreeMap::new(),
@@ -78,13 +82,18 @@ impl Plan {
         for (key, changed) in plan.other_form_users(&db).await? {
             processes.extend(plan.renew_forms(&db, &key, changed, forms.clone()).await?);
         }
-        let changed = !plan.versions.is_empty() || !plan.forms.is_empty();
+        let changed = !plan.versions.is_empty() || !plan.forms.is_empty() || plan.decisions.changes_any();
+        let decisions = plan.decisions.all.clone();
         let id = if changed {
             id
         } else {
-            processes.iter().map(|process| process.deployment).fold(last_form_deployment, i64::max)
+            processes
+                .iter()
+                .map(|process| process.deployment)
+                .chain(decisions.iter().map(|it| it.deployment))
+                .fold(last_form_deployment, i64::max)
         };
-        Ok((plan, Deployment { id, processes, changed, findings }))
+        Ok((plan, Deployment { id, processes, decisions, changed, findings }))
     }
 
     async fn add_model(
@@ -96,14 +105,16 @@ impl Plan {
         findings: &Findings,
     ) -> Result<()> {
         let header = match latest(db, &model.key).await? {
-            Some((header, json)) if json == model.json => header,
+            Some((header, json)) if json == model.json && !(model.binds_decisions && self.decisions.changes_any()) => {
+                header
+            }
             latest => {
                 let source = *self.sources.entry(resource).or_insert(self.last_definition + 1);
                 let header = self.next_version(&model, latest.map_or(0, |(header, _)| header.version), source);
                 let own = findings.list.iter().filter(|finding| finding.process.as_deref() == Some(&model.key));
                 let overridden =
                     own.filter(|finding| finding.is_error()).map(|finding| finding.code.as_str()).collect();
-                let origin = Origin::File { starts, overridden };
+                let origin = Origin::File { starts, overridden, binds_decisions: model.binds_decisions };
                 self.versions.push(NewVersion { header: header.clone(), json: model.json, origin });
                 header
             }
@@ -165,6 +176,7 @@ impl Plan {
         for (&resource, &id) in &self.sources {
             db.insert_source(id, &self.files[resource]).await?;
         }
+        self.decisions.store(db, &self.files, self.at).await?;
         for form in &self.forms {
             db.replace_form(form).await?;
             db.record(Act::new(self.by, "form.deployed", &form.id).with(json!({ "deployment": self.id })), self.at)
@@ -189,7 +201,10 @@ impl Plan {
         let mut act = Act::new(self.by, "process.deployed", &header.key);
         act.detail = json!({ "deployment": self.id, "version": header.version });
         match origin {
-            Origin::File { starts, overridden } => {
+            Origin::File { starts, overridden, binds_decisions } => {
+                if *binds_decisions {
+                    db.insert_decision_companions(header.id(), &self.decisions.keys_and_versions()).await?;
+                }
                 db.replace_starts(header, starts).await?;
                 if !overridden.is_empty() {
                     (act.forced, act.detail["overridden"]) = (true, json!(overridden));
@@ -201,6 +216,7 @@ impl Plan {
                     db.set_standing(header.id(), Standing::Retired).await?;
                 }
                 db.inherit_companions(*predecessor, header).await?;
+                db.insert_decision_companions(header.id(), &db.decision_companions(*predecessor).await?).await?;
             }
         }
         db.record(act, self.at).await

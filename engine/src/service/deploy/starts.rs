@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use stepwell_model::schedule::Schedule;
 use stepwell_model::{Code, Definition, Finding, Message, Node, Process, Trigger};
-use stepwell_scripting::{Context, Host, Name, Template, Unavailable, Value};
+use stepwell_scripting::{Host, Name, Template, Unavailable, Value};
 
 use super::check::unfit_key;
 use crate::store::{Start, StartOn};
@@ -93,18 +93,6 @@ struct NoInstance {
 impl Host for NoInstance {
     fn variable(&mut self, _: &str) -> Result<Option<Value>, Unavailable> {
         Ok(None)
-    }
-
-    fn local(&mut self, _: &str) -> Result<Option<Value>, Unavailable> {
-        Ok(None)
-    }
-
-    fn variable_names(&mut self) -> Vec<Name> {
-        Vec::new()
-    }
-
-    fn context(&mut self, _: Context) -> Value {
-        Value::Null
     }
 
     fn now(&self) -> Timestamp {

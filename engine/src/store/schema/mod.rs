@@ -2,6 +2,7 @@
 
 mod batching;
 mod connections;
+mod deciding;
 mod deployment;
 mod designing;
 mod events;
@@ -17,6 +18,7 @@ mod signing_in;
 
 pub(crate) use batching::*;
 pub(crate) use connections::*;
+pub(crate) use deciding::*;
 pub(crate) use deployment::*;
 pub(crate) use designing::*;
 pub(crate) use events::*;

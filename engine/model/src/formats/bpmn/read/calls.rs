@@ -18,7 +18,7 @@ pub(super) fn read(element: Element, node: &mut Node) -> Kind {
     let inherited = element.is("inheritVariables").then_some(Transfer::All { local: false });
     Kind::CallActivity(Call {
         process: template(element.unqualified(element.attribute("calledElement").unwrap_or_default())),
-        binding: binding(element),
+        binding: binding(element, "calledElement"),
         business_key: business_key(element),
         send: inherited.into_iter().chain(element.extensions("in").filter_map(transfer)).collect(),
         receive: receive(element, node),
@@ -26,15 +26,16 @@ pub(super) fn read(element: Element, node: &mut Node) -> Kind {
     })
 }
 
-fn binding(element: Element) -> Binding {
+/// `reference` is the attribute that names what is called.
+pub(super) fn binding(element: Element, reference: &str) -> Binding {
     let same_deployment = element.is("sameDeployment");
-    match (element.setting("calledElementBinding"), element.template_setting("calledElementVersion")) {
+    match (element.setting(&format!("{reference}Binding")), element.template_setting(&format!("{reference}Version"))) {
         (Some("version"), Some(version)) => return Binding::Version(version),
         (Some("deployment"), _) => return Binding::Deployment,
         (None, _) if same_deployment => return Binding::Deployment,
         (None | Some("latest"), _) => {}
         (Some("version"), None) => {
-            element.invalid("binds its call to a version, but names none", "set `calledElementVersion`")
+            element.invalid("binds its call to a version, but names none", format!("set `{reference}Version`"))
         }
         (Some(other), _) => {
             element

@@ -9,17 +9,8 @@ use crate::finding::Code;
 use crate::formats::bpmn::dialect::{Dialect, starts_with_expression};
 use crate::process::{Job, Kind, Mapping, Node, ScriptTask};
 
-/// Settings of decisions, rules and web services, which reach the worker as fields.
-const FIELD_SETTINGS: &[&str] = &[
-    "decisionRef",
-    "decisionRefBinding",
-    "decisionRefVersion",
-    "decisionRefVersionTag",
-    "mapDecisionResult",
-    "rules",
-    "ruleVariablesInput",
-    "caseDefinitionKey",
-];
+/// Settings of rules and cases, which reach the worker as fields.
+const FIELD_SETTINGS: &[&str] = &["rules", "ruleVariablesInput", "caseDefinitionKey"];
 
 /// What does the work of a task.
 pub(super) enum Implementation {
@@ -32,6 +23,9 @@ pub(super) enum Implementation {
 
 pub(super) fn task(element: Element, node: &mut Node, kind: fn(Job) -> Kind) -> Kind {
     if let Some(step) = integrations::read(element, node) {
+        return step;
+    }
+    if let Some(step) = super::decisions::read(element) {
         return step;
     }
     match implementation(element, node) {
@@ -66,8 +60,6 @@ pub(super) fn implementation(element: Element, node: &mut Node) -> Implementatio
     } else if let Some(connector) = element.extension("connector") {
         use_connector(connector, &mut job, node);
         "a connector".to_owned()
-    } else if let Some(decision) = element.setting("decisionRef") {
-        format!("the decision `{decision}`")
     } else if let Some(kind) = kind {
         format!("another engine's `{kind}` task")
     } else {

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod calls;
+mod decisions;
 mod element;
 mod events;
 mod foreign_steps;
@@ -31,11 +32,14 @@ use rustc_hash::FxHashSet;
 
 use super::dialect::split_list;
 use crate::finding::{Code, Finding};
-use crate::formats::{Content, Draft};
+use crate::formats::{Content, Draft, dmn};
 use crate::process::Process;
 
 pub(in crate::formats) fn read(text: &str) -> Result<Content, Finding> {
     let (document, lines) = xml::parse(text)?;
+    if dmn::is_dmn(document.root_element()) {
+        return Ok(dmn::read(document.root_element(), &lines));
+    }
     let file = File::new(document.root_element(), lines);
     let content = read_definitions(&file);
     if file.has_grown_too_large() {

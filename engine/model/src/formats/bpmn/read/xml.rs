@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::finding::{Code, Finding};
 use crate::formats::MAX_NAME_BYTES;
 use crate::formats::bpmn::BPMN_NAMESPACE;
+use crate::formats::dmn::is_dmn;
 use crate::formats::lines::Lines;
 use crate::process::Line;
 
@@ -35,7 +36,7 @@ pub(super) fn parse(text: &str) -> Result<(Document<'_>, Lines), Finding> {
     let root = document.root_element();
     let line = |node: roxmltree::Node| lines.at(node.range().start);
     let name = root.tag_name();
-    if name.name() != "definitions" || name.namespace().is_some_and(|uri| !uri.contains("/BPMN/")) {
+    if name.name() != "definitions" || name.namespace().is_some_and(|uri| !uri.contains("/BPMN/") && !is_dmn(root)) {
         let found = format!("<{}> in the namespace `{}`", name.name(), name.namespace().unwrap_or_default());
         return refuse(
             format!("expected BPMN 2.0, which is <definitions> in `{BPMN_NAMESPACE}`, and found {found}"),

@@ -93,12 +93,25 @@ pub(super) fn call(call: &Call) -> Tag {
         )
         .extensions(call.send.iter().map(|transfer| scripts::transfer("camunda:in", transfer)))
         .extensions(call.receive.iter().map(|transfer| scripts::transfer("camunda:out", transfer)));
-    match &call.binding {
+    bound(tag, &call.binding, ["camunda:calledElementBinding", "camunda:calledElementVersion"])
+}
+
+pub(super) fn decision(task: &DecisionTask) -> Tag {
+    let result = DecisionResult::NAMES.into_iter().find(|(result, _)| *result == task.result).map(|(_, name)| name);
+    let is_own = task.result == DecisionResult::Value;
+    let tag = Tag::new("bpmn:businessRuleTask")
+        .set("camunda:decisionRef", Dialect::Text.encode(&task.decision))
+        .optional("camunda:resultVariable", task.result_variable.as_ref())
+        .optional(if is_own { "stepwell:mapDecisionResult" } else { "camunda:mapDecisionResult" }, result)
+        .flag("stepwell:mustMatch", task.must_match);
+    bound(tag, &task.binding, ["camunda:decisionRefBinding", "camunda:decisionRefVersion"])
+}
+
+fn bound(tag: Tag, binding: &Binding, [how, which]: [&'static str; 2]) -> Tag {
+    match binding {
         Binding::Latest => tag,
-        Binding::Deployment => tag.set("camunda:calledElementBinding", "deployment"),
-        Binding::Version(version) => tag
-            .set("camunda:calledElementBinding", "version")
-            .set("camunda:calledElementVersion", Dialect::Text.encode(version)),
+        Binding::Deployment => tag.set(how, "deployment"),
+        Binding::Version(version) => tag.set(how, "version").set(which, Dialect::Text.encode(version)),
     }
 }
 

@@ -157,6 +157,7 @@ impl<'a> Writer<'a> {
             Kind::MailTask(task) => integrations::mail(task),
             Kind::ServiceTask(job) => activities::job("bpmn:serviceTask", job),
             Kind::SendTask(job) => activities::job("bpmn:sendTask", job),
+            Kind::DecisionTask(task) => activities::decision(task),
             Kind::BusinessRuleTask(job) => activities::job("bpmn:businessRuleTask", job),
             Kind::ReceiveTask(wait) => self.message("bpmn:receiveTask", &wait.message, &wait.correlation_key),
             Kind::SubProcess => Tag::new("bpmn:subProcess"),

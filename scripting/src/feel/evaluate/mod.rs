@@ -1,13 +1,19 @@
 //! Working out expressions within a budget.
 
+mod unary_tests;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use jiff::ZonedDateTime;
 use jiff::civil::Date;
 use rust_decimal::prelude::ToPrimitive;
 
 use super::Expression;
-use super::operators::{apply, compare, decide, equal, items, or_null};
+use super::functions::Function;
+use super::operators::{apply, decide, equal, items, or_null, truth};
+use super::standard::temporal::{self, Temporal};
+use super::standard::{self, functions::is_temporal};
 use super::syntax::{Node, Operator, Quantifier};
 use crate::{Decimal, Fields, MAX_VALUE_DEPTH, Name, Value};
 
@@ -26,6 +32,10 @@ type Outcome<T = Value> = Result<T, TooCostly>;
 /// Evaluates any number of expressions on one budget.
 pub struct Evaluator {
     today: Date,
+    /// Only for a decision.
+    now: Option<ZonedDateTime>,
+    /// What unary tests are being put to.
+    input: Value,
     steps_left: usize,
     data: Arc<Fields>,
     /// The rows around the expression, outermost first, each with its position from 0.
@@ -39,8 +49,18 @@ pub struct Evaluator {
 
 impl Evaluator {
     pub fn new(data: Fields, today: Date) -> Evaluator {
-        let (rows, bound, known) = Default::default();
-        Evaluator { today, steps_left: MAX_STEPS, data: data.into(), rows, bound, known, tree: None }
+        let (rows, bound, known, input) = Default::default();
+        Evaluator { today, now: None, input, steps_left: MAX_STEPS, data: data.into(), rows, bound, known, tree: None }
+    }
+
+    /// For the expressions of a decision.
+    pub fn standard(data: Fields, now: ZonedDateTime) -> Evaluator {
+        let today = now.date();
+        Evaluator { now: Some(now), ..Evaluator::new(data, today) }
+    }
+
+    pub fn spent(&self) -> usize {
+        MAX_STEPS - self.steps_left
     }
 
     pub fn data(&self) -> &Arc<Fields> {
@@ -74,7 +94,7 @@ impl Evaluator {
     pub fn compute(&mut self, expression: &Expression) -> Outcome {
         let value = self.evaluate(expression)?;
         self.weigh_within(&value, MAX_VALUE_DEPTH / 2)?;
-        Ok(value)
+        Ok(if self.now.is_some() { temporal::plain(&value) } else { value })
     }
 
     /// Reads the expression as form-js reads conditions: as a unary test of null. So it holds if it is true or null.
@@ -131,15 +151,20 @@ impl Evaluator {
             Node::Field(target, name) => match self.value(target)? {
                 Value::List(items) => {
                     self.spend(items.len())?;
-                    items.iter().map(|item| field(item, name)).collect::<Vec<_>>().into()
+                    items.iter().map(|item| self.field(item, name)).collect::<Vec<_>>().into()
                 }
-                other => field(&other, name),
+                other => self.field(&other, name),
             },
             Node::Index(target, position) => index(self.value(target)?, &self.value(position)?),
             Node::Filter(target, test) => self.filter(target, test)?,
             Node::List(nodes) => nodes.iter().map(|node| self.value(node)).collect::<Outcome<Vec<_>>>()?.into(),
             Node::Context(entries) => self.context(entries)?,
-            Node::Binary(operator, left, right) => apply(*operator, &self.weighed(left)?, &self.weighed(right)?),
+            Node::Binary(operator, left, right) => {
+                let (left, right) = (self.weighed(left)?, self.weighed(right)?);
+                self.apply(*operator, &left, &right)
+            }
+            Node::Input => self.input.clone(),
+            Node::Passes { value, tests, is_negated } => self.passes_any(value, tests, *is_negated)?,
             Node::In(value, options) => {
                 let (value, options) = (self.weighed(value)?, self.weighed(options)?);
                 or_null(items(&options).map(|options| options.iter().any(|it| equal(it, &value) == Some(true))))
@@ -147,14 +172,15 @@ impl Evaluator {
             Node::Within(value, bounds) => self.is_within(value, bounds)?,
             Node::If(parts) => {
                 let [condition, yes, no] = &**parts;
-                let branch = if is_truthy(&self.value(condition)?) { yes } else { no };
+                let condition = self.value(condition)?;
+                let branch = if self.is_true(&condition) { yes } else { no };
                 self.value(branch)?
             }
             Node::Each(quantifier, name, list, body) => self.each(*quantifier, name, list, body)?,
             Node::Call(Some(function), _) if function.name == "today" => self.today.into(),
             Node::Call(function, arguments) => {
                 let arguments = arguments.iter().map(|node| self.weighed(node)).collect::<Outcome<Vec<_>>>()?;
-                function.and_then(|function| (function.call)(&arguments)).unwrap_or_default()
+                function.map_or(Ok(Value::Null), |function| self.call(function, &arguments))?
             }
             Node::Shift(date, span) => or_null(self.date(date)?.and_then(|date| date.checked_add(**span).ok())),
             Node::Elapsed(dates, unit_seconds) => {
@@ -163,6 +189,38 @@ impl Evaluator {
             }
             Node::Shared(inner) => self.shared(inner)?,
         })
+    }
+
+    fn apply(&self, operator: Operator, left: &Value, right: &Value) -> Value {
+        match &self.now {
+            Some(now) => standard::operators::apply(operator, left, right, now.time_zone()),
+            None => apply(operator, left, right),
+        }
+    }
+
+    fn call(&mut self, function: &Function, arguments: &[Value]) -> Outcome {
+        let Some(now) = &self.now else { return Ok((function.call)(arguments).unwrap_or_default()) };
+        let result = if is_temporal(function) {
+            temporal::call(function.name, arguments, now)
+        } else {
+            (function.call)(arguments)
+        };
+        let result = result.unwrap_or_default();
+        self.spend(standard::functions::steps(function))?;
+        self.weigh(&result).map(|()| result)
+    }
+
+    fn is_true(&self, value: &Value) -> bool {
+        if self.now.is_some() { truth(value) == Some(true) } else { is_truthy(value) }
+    }
+
+    fn field(&self, value: &Value, name: &str) -> Value {
+        match (Temporal::of(value), value) {
+            (Some(temporal @ Temporal::Date(_)), _) => or_null(temporal.field(name, self.zone())),
+            (Some(temporal), _) if self.now.is_some() => or_null(temporal.field(name, self.zone())),
+            (_, Value::Map(fields)) => fields.get(name).cloned().unwrap_or_default(),
+            _ => Value::Null,
+        }
     }
 
     fn shared(&mut self, node: &Node) -> Outcome {
@@ -182,6 +240,7 @@ impl Evaluator {
             (None, _) => (name == "item").then_some(value),
         });
         bound.or_else(|| self.data.get(name)).cloned().unwrap_or_else(|| match name.as_str() {
+            _ if self.now.is_some() => Value::Null,
             "this" | "_this_" => self.row(),
             "parent" | "_parent_" => or_null(self.rows.len().checked_sub(1).map(|depth| self.row_at(depth))),
             "i" | "_i_" => self.rows.iter().map(|(_, position)| Value::from(position + 1)).collect::<Vec<_>>().into(),
@@ -208,7 +267,7 @@ impl Evaluator {
         let (target, mut kept) = (self.value(target)?, Vec::new());
         let Some(items) = items(&target) else { return Ok(Value::Null) };
         for item in items {
-            if self.with(None, item, test)? == Value::Bool(true) && is_truthy(item) {
+            if self.with(None, item, test)? == Value::Bool(true) && (self.now.is_some() || is_truthy(item)) {
                 kept.push(item.clone());
             }
         }
@@ -220,6 +279,8 @@ impl Evaluator {
         let results = items.iter().map(|item| self.with(Some(name), item, body)).collect::<Outcome<Vec<_>>>()?;
         Ok(match quantifier {
             Quantifier::For => results.into(),
+            Quantifier::Some if self.now.is_some() => or_null(decide(true, &results)),
+            Quantifier::Every if self.now.is_some() => or_null(decide(false, &results)),
             Quantifier::Some => results.iter().any(is_truthy).into(),
             Quantifier::Every => results.iter().all(is_truthy).into(),
         })
@@ -237,27 +298,16 @@ impl Evaluator {
 
     fn is_within(&mut self, value: &Node, [(lower, low), (upper, high)]: &[(Operator, Node); 2]) -> Outcome {
         let (value, mut low, mut high) = (self.weighed(value)?, self.weighed(low)?, self.weighed(high)?);
-        let Some(is_reversed) = compare(Operator::Greater, &low, &high) else { return Ok(Value::Null) };
-        if is_reversed {
+        let Some(is_reversed) = truth(&self.apply(Operator::Greater, &low, &high)) else { return Ok(Value::Null) };
+        if is_reversed && self.now.is_none() {
             std::mem::swap(&mut low, &mut high);
         }
-        Ok(or_null(decide(false, &[apply(*lower, &value, &low), apply(*upper, &value, &high)])))
+        Ok(or_null(decide(false, &[self.apply(*lower, &value, &low), self.apply(*upper, &value, &high)])))
     }
 }
 
 fn is_truthy(value: &Value) -> bool {
     !matches!(value, Value::Null | Value::Bool(false))
-}
-
-fn field(value: &Value, name: &str) -> Value {
-    match (value, name) {
-        (Value::Map(fields), _) => fields.get(name).cloned().unwrap_or_default(),
-        (Value::Date(date), "year") => i32::from(date.year()).into(),
-        (Value::Date(date), "month") => i32::from(date.month()).into(),
-        (Value::Date(date), "day") => i32::from(date.day()).into(),
-        (Value::Date(date), "weekday") => i32::from(date.weekday().to_monday_one_offset()).into(),
-        _ => Value::Null,
-    }
 }
 
 /// Positions count from 1, and from the end if they are negative.

@@ -1,11 +1,14 @@
 //! From tokens to a tree.
 
+mod unary_tests;
+
 use jiff::{Span, SpanRelativeTo, Unit};
 
-use super::ROW_NAMES;
 use super::functions::{self, VIEWER_ONLY};
+use super::standard::functions as standard;
 use super::syntax::{Node, Operator, Quantifier};
 use super::tokens::Token;
+use super::{Expression, ROW_NAMES};
 use crate::time::parse_duration;
 use crate::{Name, Value};
 
@@ -28,25 +31,46 @@ const LEVELS: [&[(&str, Operator)]; 6] = {
 };
 const COMPARISON: usize = 2;
 const SUM: usize = 3;
+const KEYWORDS: [&str; 9] = ["and", "or", "in", "between", "then", "else", "return", "satisfies", "instance"];
 const DATES: [&str; 2] = ["date", "today"];
 
 type Parsed<T = Node> = Result<T, String>;
 
-/// The tree, and why the server cannot evaluate it.
-pub(super) fn parse(tokens: &[Token]) -> Parsed<(Node, Option<String>)> {
-    let mut parser = Parser { rest: tokens, ..Parser::default() };
-    let root = parser.shared(Parser::expression)?;
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Grammar<'a> {
+    #[default]
+    Form,
+    Standard,
+    Tests {
+        input: &'a str,
+    },
+}
+
+pub(super) fn parse(tokens: &[Token], grammar: Grammar) -> Parsed<Expression> {
+    let mut parser = Parser { rest: tokens, grammar, ..Parser::default() };
+    let root = if let Grammar::Tests { .. } = grammar { parser.cell() } else { parser.shared(Parser::expression) }?;
     if !parser.rest.is_empty() {
         return parser.expected("an operator or the end");
     }
     let loose = "a duration can only be added to a date, taken from one, or divide the difference of two, as in \
                  `(date(to) - date(from)) / duration(\"P1D\")`";
-    Ok((root, parser.unsupported.or((parser.loose_durations > 0).then(|| loose.into()))))
+    let unsupported = parser.unsupported.or((parser.loose_durations > 0).then(|| loose.into()));
+    match unsupported {
+        Some(problem) if grammar != Grammar::Form => Err(problem),
+        _ => Ok(Expression {
+            root: root.into(),
+            unsupported: unsupported.map(Into::into),
+            asks_the_time: parser.asks_the_time,
+        }),
+    }
 }
 
 #[derive(Default)]
 struct Parser<'a> {
     rest: &'a [Token<'a>],
+    grammar: Grammar<'a>,
+    input_mentions: usize,
+    asks_the_time: bool,
     nesting: usize,
     operators: usize,
     /// How many filters and loops are around this place.
@@ -60,6 +84,10 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
+    fn is_standard(&self) -> bool {
+        self.grammar != Grammar::Form
+    }
+
     fn expression(&mut self) -> Parsed {
         self.nesting += 1;
         if self.nesting > MAX_NESTING_LEVELS {
@@ -76,7 +104,7 @@ impl Parser<'_> {
         let before = varying(self);
         Ok(match parse(self)? {
             quick @ (Node::Literal(_) | Node::Variable(_) | Node::Shared(_)) => quick,
-            node if varying(self) == before => Node::Shared(node.into()),
+            node if varying(self) == before && !self.is_standard() => Node::Shared(node.into()),
             node => node,
         })
     }
@@ -89,7 +117,10 @@ impl Parser<'_> {
                 let right = self.binary(level + 1)?;
                 left = self.combine(operator, left, right);
             } else if level == COMPARISON && self.take("in") {
-                left = self.membership(left)?;
+                left = if self.is_standard() { self.tests_after_in(left) } else { self.membership(left) }?;
+            } else if level == COMPARISON && self.is_standard() && self.take("instance") {
+                let kind = self.require("of").and_then(|()| self.type_name())?;
+                left = Node::Call(Some(&standard::IS_OF_TYPE), vec![left, Node::Literal(kind.into())]);
             } else if level == COMPARISON && self.take("between") {
                 let low = self.binary(SUM)?;
                 self.require("and")?;
@@ -106,6 +137,7 @@ impl Parser<'_> {
     fn combine(&mut self, operator: Operator, left: Node, right: Node) -> Node {
         let seconds = |span: Span| span.total((Unit::Second, SpanRelativeTo::days_are_24_hours())).ok();
         match (operator, duration(&right)) {
+            _ if self.is_standard() => Node::Binary(operator, left.into(), right.into()),
             (Operator::Add | Operator::Subtract, Some(span)) if is_date(&left) => {
                 self.loose_durations -= 1;
                 Node::Shift(left.into(), if operator == Operator::Add { span } else { span.negate() }.into())
@@ -161,15 +193,34 @@ impl Parser<'_> {
         loop {
             if self.take(".") {
                 node = Node::Field(node.into(), self.name()?);
-            } else if self.take("[") {
+            } else if !self.is_at_end_of_range() && self.take("[") {
                 let inside = self.bound()?;
                 self.require("]")?;
-                node = if inside.is_test() { Node::Filter } else { Node::Index }(node.into(), inside.into());
+                let is_call = self.is_standard()
+                    && matches!(inside, Node::Call(Some(function), _) if standard::is_test(function));
+                node = if inside.is_test() || is_call { Node::Filter } else { Node::Index }(node.into(), inside.into());
             } else {
                 return Ok(node);
             }
             self.count_operator()?;
         }
+    }
+
+    /// At the last bracket of `[1..5[`.
+    fn is_at_end_of_range(&self) -> bool {
+        match self.rest {
+            [Token::Sign("[")] | [Token::Sign("["), Token::Sign("," | ")"), ..] => self.is_standard(),
+            [Token::Sign("["), Token::Word(word), ..] => self.is_standard() && KEYWORDS.contains(word),
+            _ => false,
+        }
+    }
+
+    fn type_name(&mut self) -> Parsed<Name> {
+        if let [Token::Word("date"), Token::Word("and"), Token::Word("time"), rest @ ..] = self.rest {
+            self.rest = rest;
+            return Ok("date and time".into());
+        }
+        self.name()
     }
 
     fn primary(&mut self) -> Parsed {
@@ -203,7 +254,10 @@ impl Parser<'_> {
     fn each(&mut self, quantifier: Quantifier, before_body: &str) -> Parsed {
         let name = self.name()?;
         self.require("in")?;
-        let list = self.expression()?;
+        let mut list = self.expression()?;
+        if self.is_standard() && self.take("..") {
+            list = Node::Call(Some(&standard::COUNT_FROM_TO), vec![list, self.expression()?]);
+        }
         self.require(before_body)?;
         Ok(Node::Each(quantifier, name, list.into(), self.bound()?.into()))
     }
@@ -230,12 +284,18 @@ impl Parser<'_> {
 
     fn call_or_variable(&mut self) -> Parsed {
         let Some(name) = self.function_name() else {
-            let name = self.name().or_else(|_| self.expected("a value"))?;
+            let is_sign = self.is_standard() && self.take("?");
+            let name = if is_sign { Name::default() } else { self.name().or_else(|_| self.expected("a value"))? };
+            if is_sign || self.grammar == (Grammar::Tests { input: &name }) {
+                self.input_mentions += 1;
+                return Ok(Node::Input);
+            }
             self.row_names += usize::from(ROW_NAMES.contains(&name.as_str()));
             self.names += 1;
             return Ok(Node::Variable(name));
         };
-        let (arguments, function) = (self.listed(")", Self::expression)?, functions::find(&name));
+        let (arguments, function) = (self.listed(")", Self::expression)?, self.function(&name));
+        self.asks_the_time |= name == "now" || name == "today";
         let problem = match function {
             None => Some(format!("the server has no function `{name}`")),
             Some(function) if !function.takes.contains(&arguments.len()) => {
@@ -243,10 +303,14 @@ impl Parser<'_> {
             }
             Some(_) => None,
         };
-        self.loose_durations += usize::from(name == "duration");
+        self.loose_durations += usize::from(name == "duration" && !self.is_standard());
         let function = function.filter(|_| problem.is_none());
         self.unsupported = self.unsupported.take().or(problem);
         Ok(Node::Call(function, arguments))
+    }
+
+    fn function(&self, name: &str) -> Option<&'static functions::Function> {
+        standard::find(name).filter(|_| self.is_standard()).or_else(|| functions::find(name))
     }
 
     /// Takes the words before an opening bracket, and the bracket, if they name a function.
@@ -255,7 +319,7 @@ impl Parser<'_> {
         let words: Vec<_> = words.take(MAX_FUNCTION_WORDS).collect();
         let name = words.join(" ");
         let is_name =
-            words.len() == 1 || functions::find(&name).is_some() || VIEWER_ONLY.split(", ").any(|it| it == name);
+            words.len() == 1 || self.function(&name).is_some() || VIEWER_ONLY.split(", ").any(|it| it == name);
         (is_name && self.rest.get(words.len()) == Some(&Token::Sign("("))).then(|| {
             self.rest = &self.rest[words.len() + 1..];
             name
@@ -276,7 +340,15 @@ impl Parser<'_> {
     fn name(&mut self) -> Parsed<Name> {
         let [Token::Word(name) | Token::Quoted(name), rest @ ..] = self.rest else { return self.expected("a name") };
         self.rest = rest;
-        Ok((*name).into())
+        let mut name = String::from(*name);
+        // In a decision, a name may have several words.
+        while let [Token::Word(word), rest @ ..] = self.rest
+            && self.is_standard()
+            && !KEYWORDS.contains(word)
+        {
+            (name, self.rest) = (name + " " + *word, rest);
+        }
+        Ok(name.into())
     }
 
     fn take(&mut self, wanted: &str) -> bool {

@@ -3,6 +3,8 @@
 //! As in the directory, a `cached_` look-up never waits and gives `None` if it does not know, and its async twin loads.
 
 use std::collections::BTreeMap;
+mod decisions;
+
 use std::sync::Arc;
 
 use quick_cache::Weighter;
@@ -44,6 +46,7 @@ pub(crate) struct Catalog {
     definitions: Cache<(TenantId, DefinitionId), Arc<Deployed>, ModelBytes>,
     callees: Cache<CalleeKey, Option<DefinitionId>>,
     standings: Cache<(TenantId, i64), Arc<BTreeMap<DefinitionId, Standing>>>,
+    decisions: decisions::Decisions,
     deployment_lanes: [Mutex<()>; DEPLOYMENT_LANES],
 }
 
@@ -62,6 +65,7 @@ impl Catalog {
             definitions: Cache::with_weighter(EXPECTED_MODELS, MAX_CACHED_MODEL_BYTES, ModelBytes),
             callees: Cache::new(MAX_CACHED_CALLEES),
             standings: Cache::new(MAX_CACHED_STANDINGS),
+            decisions: decisions::Decisions::new(),
             deployment_lanes: Default::default(),
         }
     }
