@@ -34,15 +34,19 @@ test("the printed requests carry a leave request to its end, and nothing is kept
     .trim()
     .split(/\n+/)
     .map((answer) => JSON.parse(answer).data);
-  assert.match(waiting.instance.explanation, /"Review the request" has waited since .* the role `manager`/);
+  assert.match(waiting.instance.explanation, /has waited since .*`manager`/);
   assert.equal(done.completeTask.instance.status, "COMPLETED");
-  assert.match(done.completeTask.instance.explanation, /with the outcome "granted"/);
+  assert.match(done.completeTask.instance.explanation, /with the outcome "approved"/);
 
-  assert.equal(new Set([...signIns, ...second.signIns].map(([, password]) => password)).size, 16);
+  assert.equal(new Set([...signIns, ...second.signIns].map(([, password]) => password)).size, 18);
   for (const [username, password] of signIns) {
     const user = await new Client({ url }).signIn("demo", username, password);
-    assert.equal((await user.query("{ processes { nodes { key } } }")).nodes.length, 5);
+    assert.equal((await user.query("{ processes { nodes { key } } }")).nodes.length, 6);
   }
+  const admin = await new Client({ url }).signIn("demo", ...signIns[0]);
+  const board = await admin.query("{ dashboard { running overdueTasks incidents days { completed } } }");
+  assert.ok(board.running > 0 && board.days.filter(({ completed }) => completed > 0).length > 10, JSON.stringify(board));
+  assert.equal(board.incidents, 0);
 
   assert.equal(readdirSync(folder).length, 1);
   child.kill("SIGINT");

@@ -45,6 +45,6 @@ journey("figures count every acknowledged command once, across a kill", async (s
   assert.deepEqual([own.running, own.overdueTasks, own.processes.length, own.days.length], [1, 0, 1, 30]);
   await fails("FORBIDDEN", viewer.query('{ process(key: "claim") { steps { open } } }'));
   const { diagram } = await viewer.query('{ process(key: "broken") { diagram } }');
-  assert.ok(diagram.includes('bpmnElement="x"') && !diagram.includes("1/0"), diagram);
+  assert.ok(diagram.includes('id="x"') && !diagram.includes("1/0"), diagram);
   await fails("INVALID_INPUT", admin.query("{ dashboard(days: 0) { running } }"), /1 to 366/);
 });

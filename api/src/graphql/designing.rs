@@ -10,6 +10,7 @@ use stepwell_model::{Process, Surroundings, to_bpmn, to_json};
 use stepwell_scripting::Source;
 
 use super::caller;
+use super::comparison::Comparison;
 use super::deployments::{Finding, ResourceInput};
 use super::processes::Resource;
 
@@ -25,6 +26,15 @@ struct CheckModelInput {
 struct ModelCheck {
     /// Errors and warnings, in the order of their files and lines.
     findings: Vec<Finding>,
+}
+
+/// Files to compare with what is deployed.
+#[derive(InputObject)]
+struct CompareModelInput {
+    /// The key of the process.
+    key: String,
+    /// Its model and forms.
+    resources: Vec<ResourceInput>,
 }
 
 /// A format that a model can be written in.
@@ -124,6 +134,16 @@ impl DesignQueries {
     ) -> Result<ModelCheck> {
         let findings = deploy::findings(caller(context), input.resources.into_iter().map(Into::into).collect()).await?;
         Ok(ModelCheck { findings: Finding::all(&findings) })
+    }
+
+    /// What deploying files would change in a process, since its latest version. For those who may design it.
+    async fn compare_model(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "The process, and its files.")] input: CompareModelInput,
+    ) -> Result<Comparison> {
+        let resources = input.resources.into_iter().map(Into::into).collect();
+        designing::compare_with_latest(caller(context), input.key, resources).await.map(Into::into)
     }
 
     /// Writes models in another format. For those who design a process.

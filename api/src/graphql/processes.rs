@@ -77,7 +77,7 @@ impl Process {
         Ok(figures::steps(caller(context), &self.0, days).await?.into_iter().map(Into::into).collect())
     }
 
-    /// BPMN to draw it from, without scripts or settings. For those who may view or design it.
+    /// BPMN to draw it from, without scripts or settings. It has no layout if its file had none. For those who may view or design it.
     async fn diagram(&self, context: &Context<'_>) -> Result<String> {
         processes::diagram(caller(context), &self.0).await
     }

@@ -9,6 +9,7 @@
 import assert from "node:assert/strict";
 import { PASSWORD, eventually } from "../../harness/index.mjs";
 import { finished, retireVersion, startMany, startMigration } from "../../harness/batches.mjs";
+import { dmn } from "../../harness/decisions.mjs";
 import { act } from "../../harness/processes.mjs";
 import { MODEL } from "./office.mjs";
 
@@ -55,6 +56,8 @@ async function newDepartment(name, { admin }) {
 const period = (deputy, owner) => ({ deputy, owner, startsAt: "2999-01-01T00:00:00Z", endsAt: "2999-02-01T00:00:00Z" });
 const resources = (name) => [{ name: "case.json", content: JSON.stringify({ ...MODEL, name }) }];
 const DESIGNERS = only("designer neighbour admin foreigner");
+const TABLE = { id: "rate", inputs: [["1", "integer"]], outputs: [["rate", "integer"]], rules: [["-", "2"]] };
+const decision = ({ admin }) => admin.deploy({ "rate.dmn": dmn(TABLE) }).then(() => ({ key: TABLE.id }));
 const modelDraft = async ({ admin }) =>
   (await admin.query('{ modelDraft(key: "case") { key revision } }')) ??
   admin.mutate("saveModelDraft", { key: "case", resources: resources("draft") }, "key revision");
@@ -305,8 +308,18 @@ export const OPERATIONS = {
   },
   checkModel: { args: named((name) => ({ resources: resources(name) })), expect: DESIGNERS },
   convertModel: { args: named((name) => ({ resources: resources(name), to: "BPMN" })), expect: DESIGNERS },
+  compareModel: {
+    args: named((name) => ({ key: "case", resources: resources(name) })),
+    expect: { ...only("designer admin"), foreigner: "NOT_FOUND" },
+  },
   checkScript: { args: () => ({ input: { source: "1 +", kind: "SCRIPT" } }), expect: DESIGNERS },
   templates: { expect: DESIGNERS },
+  decision: { args: (office) => decision(office), expect: { ...DESIGNERS, foreigner: "nothing" } },
+  decisions: { args: (office) => decision(office).then(() => ({})), expect: { ...DESIGNERS, foreigner: "nothing" } },
+  evaluateDecision: {
+    args: async (office) => ({ input: await decision(office) }),
+    expect: { ...DESIGNERS, foreigner: "NOT_FOUND" },
+  },
   roleNames: { expect: DESIGNERS },
   modelDraft: {
     args: async (office) => ({ key: (await modelDraft(office)).key }),

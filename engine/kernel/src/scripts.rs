@@ -268,7 +268,7 @@ impl Host for Sight<'_, '_> {
 
     fn decide(&mut self, key: &Name, variables: Fields) -> Result<(Value, u64), ScriptError> {
         let deployed = self.latest_decision(key)?;
-        let made = self.decided.push_mut(self.run.decide(deployed, variables).map_err(ScriptError::Fault)?);
+        let made = self.decided.push_mut(self.run.make_decision(deployed, variables).map_err(ScriptError::Fault)?);
         Ok((made.evaluation.value(), made.evaluation.cost))
     }
 

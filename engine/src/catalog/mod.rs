@@ -2,9 +2,9 @@
 //!
 //! As in the directory, a `cached_` look-up never waits and gives `None` if it does not know, and its async twin loads.
 
-use std::collections::BTreeMap;
 mod decisions;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use quick_cache::Weighter;

@@ -1,6 +1,6 @@
 //! What a designer asks of files that are not deployed. Nothing is stored.
 
-use stepwell_model::{Bundle, Process, Resource, Surroundings, read};
+use stepwell_model::{Bundle, Comparison, Process, Resource, Surroundings, compare, read};
 use stepwell_scripting::{Script, Source, SyntaxError};
 
 use super::deploy::{Findings, checked_names, parse_form};
@@ -39,6 +39,20 @@ pub async fn convert(
         processes.map(|process| Resource::new(format!("{}.{extension}", process.key), write(process))).collect()
     };
     with_files(tenant, resources, convert).await
+}
+
+/// How a process in the files differs from its latest version.
+pub async fn compare_with_latest(caller: &Caller, key: String, resources: Vec<Resource>) -> Result<Comparison> {
+    let tenant = &permit(caller, Action::Design(Extent::Process(&key)))?.tenant;
+    let latest = super::processes::find(caller, &key, None).await?;
+    let latest = latest.ok_or_else(|| Error::NotFound(format!("No process `{key}` is deployed.")))?;
+    let latest = tenant.definition(latest.id()).await?;
+    let work = move |bundle: Bundle| {
+        let (_, draft) = bundle.processes.iter().find(|(_, definition)| definition.process().key == key)?;
+        Some(compare(&latest.definition, draft))
+    };
+    let (comparison, _) = with_files(tenant, resources, work).await?;
+    comparison.ok_or_else(|| Error::invalid("resources", "expected a model of the process with this key"))
 }
 
 /// The file that a version came from, and a file for each of its forms that lay outside that.

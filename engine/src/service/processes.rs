@@ -74,7 +74,7 @@ pub async fn export(caller: &Caller, id: DefinitionId, write: fn(&Process) -> St
     tokio::task::spawn_blocking(move || write(deployed.definition.process())).await.map_err(Error::internal)
 }
 
-/// BPMN with the author's own layout, and without scripts or settings.
+/// BPMN with the author's own layout if there is one, and without scripts or settings.
 pub async fn diagram(caller: &Caller, version: &ProcessVersion) -> Result<String> {
     let account = permit(caller, Action::UseProcesses)?;
     if !account.oversees(&version.key) {
@@ -82,7 +82,8 @@ pub async fn diagram(caller: &Caller, version: &ProcessVersion) -> Result<String
     }
     let (tenant, deployed) = (&account.tenant, mentioned(caller, version.id()).await?);
     let source = tenant.read().await?.source(version).await?;
-    let draw = move || outline(&source.content).or_else(|| outline(&to_bpmn(deployed.definition.process())));
+    let draw =
+        move || outline(&source.content, true).or_else(|| outline(&to_bpmn(deployed.definition.process()), false));
     let diagram = tokio::task::spawn_blocking(draw).await.map_err(Error::internal)?;
     diagram.ok_or_else(|| Error::LimitExceeded("This model is too large to draw.".into()))
 }

@@ -24,7 +24,7 @@ impl Run<'_> {
         let wanted = Callee { key: key.clone(), version: self.bound_version(place, &task.binding)? };
         let deployed = self.find_decision(&wanted)?.map_err(|why| Halt::Fault(Cause::Call, why))?;
         let variables = self.in_sight(place, deployed.decision.inputs())?;
-        let made = self.decide(deployed, variables).map_err(|why| Halt::Fault(Cause::Script, why))?;
+        let made = self.make_decision(deployed, variables).map_err(|why| Halt::Fault(Cause::Script, why))?;
         let Evaluation { results, cost, .. } = &made.evaluation;
         self.work += cost / SCRIPT_OPERATIONS_PER_WORK;
         if task.must_match && results.is_empty() {
@@ -55,7 +55,7 @@ impl Run<'_> {
         Ok(self.facts.decision(wanted)?.ok_or_else(missing))
     }
 
-    pub(crate) fn decide(&self, deployed: DeployedDecision, variables: Fields) -> Result<Made, String> {
+    pub(crate) fn make_decision(&self, deployed: DeployedDecision, variables: Fields) -> Result<Made, String> {
         let evaluation =
             deployed.decision.evaluate(variables, self.occasion.now.to_zoned_datetime(self.facts.zone()))?;
         Ok(Made { deployed, evaluation })

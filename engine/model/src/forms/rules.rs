@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use serde::Deserialize;
 use serde_json::Value as Json;
-use stepwell_scripting::{Fields, Host, MAX_OPERATIONS, Name, Script, ScriptError, Unavailable, Value};
+use stepwell_scripting::{Fields, Host, MAX_OPERATIONS, Script, ScriptError, Unavailable, Value};
 
 use super::desk::{ACTOR, INITIATOR};
 use super::item::Item;

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use stepwell_model::schedule::Schedule;
 use stepwell_model::{Code, Definition, Finding, Message, Node, Process, Trigger};
-use stepwell_scripting::{Host, Name, Template, Unavailable, Value};
+use stepwell_scripting::{Host, Template, Unavailable, Value};
 
 use super::check::unfit_key;
 use crate::store::{Start, StartOn};

@@ -11,16 +11,17 @@ const KEPT_TEXTS: [&str; 7] =
     ["incoming", "outgoing", "flowNodeRef", "sourceRef", "targetRef", "eventDefinitionRef", "text"];
 
 /// Nothing, unless this is BPMN.
-pub fn outline(text: &str) -> Option<String> {
+pub fn outline(text: &str, with_layout: bool) -> Option<String> {
     let (document, _) = parse(text.trim_start_matches('\u{FEFF}')).ok()?;
     let (xml, bpmn) = (document.input_text(), document.root_element().tag_name().namespace());
     let mut hidden = Vec::<Range<usize>>::new();
     for node in document.descendants() {
         let is_bpmn = node.is_element() && node.tag_name().namespace() == bpmn;
-        if node.is_comment() || is_bpmn && is_setting(node) {
+        if node.is_comment() || !with_layout && node.has_tag_name("BPMNDiagram") || is_bpmn && is_setting(node) {
             hidden.push(node.range());
         } else if is_bpmn {
-            let foreign = node.attributes().filter(|it| it.namespace().is_some() && it.name() != "type");
+            let foreign =
+                node.attributes().filter(|it| it.namespace().is_some() && !["type", "id"].contains(&it.name()));
             hidden.extend(foreign.map(|attribute| attribute.range()));
             hidden.extend(content(node, xml).filter(|_| !KEPT_TEXTS.contains(&node.tag_name().name())));
         }
@@ -57,13 +58,13 @@ mod tests {
             <scriptTask id="b"><script><![CDATA[hush </ 1]]> hush <![CDATA[hush]]></script></scriptTask>
             <sequenceFlow id="f" sourceRef="a" targetRef="b"><conditionExpression>hush</conditionExpression></sequenceFlow>
             </process></definitions>"#;
-        let shown = outline(file).unwrap();
+        let shown = outline(file, true).unwrap();
         assert!(!shown.contains("hush") && parse(&shown).is_ok(), "{shown}");
         assert!(
             shown.contains(r#"name="Check""#)
                 && shown.contains("<outgoing>f<")
                 && shown.contains("<conditionExpression>")
         );
-        assert_eq!(outline("{}"), None);
+        assert_eq!(outline("{}", true), None);
     }
 }
