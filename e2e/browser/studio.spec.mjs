@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { expect, inspect, PASSWORD, screenshot, signIn, test } from "./fixtures.mjs";
 import {
@@ -250,6 +250,14 @@ test("a Camunda file is imported, has one shape moved, and is exported with noth
   expect(after.filter((line) => !isOfTheMove(line)).sort()).toEqual(before.filter((line) => !isOfTheMove(line)).sort());
   expect(before).toContain("archive_di/dc:Bounds y=120");
   expect(after).not.toContain("archive_di/dc:Bounds y=120");
+
+  await select(page, shape(page, "book"));
+  for (const [state, isShown] of [["expanded", true], ["collapsed", false]]) {
+    await page.getByTitle("Change element").click();
+    await page.locator(".djs-popup").getByText(`Sub-process (${state})`).click();
+    await expect(shape(page, "post")).toBeVisible({ visible: isShown });
+  }
+  expect(await exported(page, "BPMN diagram")).toContain('camunda:topic="ledger"');
 });
 
 test("every template opens in the step list, and passes its scenarios", async ({ page, server }) => {
@@ -399,9 +407,50 @@ test("what the side panel sets is what the server reads, also in a copy of a sha
   ]);
 });
 
+test("a designer who is no administrator changes a process that was published as files", async ({ page, server }) => {
+  const tenant = await office(page, server);
+  const read = (name) => [name, readFileSync(new URL(`../../examples/purchasing/${name}`, import.meta.url), "utf8")];
+  await tenant.admin.deploy(Object.fromEntries(["purchasing.json", "purchasing-request.form"].map(read)));
+  await tenant.user("dee", "designers");
+  await tenant.admin.mutate("grantPermission", { role: "designers", permission: "DESIGN" }, "name");
+  await signIn(page, "acme", "dee", { at: "/studio" });
+  await page.getByRole("link", { name: "Purchasing" }).click();
+  await expect(page.getByText("Version 1 is published")).toBeVisible();
+  await card(page, "Large purchase").click();
+  await page.getByLabel("Value").fill("100");
+
+  await button(page, "Rehearse").click();
+  await page.getByLabel("Purpose").fill("Chairs");
+  await expect(page.getByLabel("Order number")).toHaveCount(0);
+  await page.getByRole("textbox", { name: "Item" }).fill("Chair");
+  await page.getByLabel("Quantity").fill("3");
+  await page.getByLabel("Unit price").fill("50");
+  await expect(page.getByText("Total: 150")).toBeVisible();
+  await screenshot(page, "studio-items");
+  await pick(page, "Requester", "Ann");
+  await button(page, "Start the rehearsal").click();
+  await pick(page, "Act as", "Fay");
+  await button(page, "Approve").click();
+  await expect(panel(page).getByRole("alert")).toContainText("fay");
+  await pick(page, "Act as", "Max");
+  await button(page, "Approve").click();
+  await expect(panel(page).getByRole("group", { name: "Finance votes" })).toBeVisible();
+
+  await button(page, "Publish").click();
+  await expect(page.getByRole("dialog").getByRole("row")).toHaveText([/What/, /Large purchase.*more than 5000.*more than 100$/]);
+  await button(page, "Cancel").click();
+  await button(page, "Import, export and more").click();
+  await page.getByRole("menuitem", { name: "Discard the draft" }).click();
+  await button(page, "Discard the draft").click();
+  await expect(page.getByText("No drafts yet")).toBeVisible();
+});
+
 test("two designers cannot overwrite each other unawares", async ({ page, server, context }) => {
   await office(page, server);
-  await importFile(page, fileURLToPath(new URL("../../examples/support-ticket/support-ticket.json", import.meta.url)));
+  const folder = fileURLToPath(new URL("../../examples/support-ticket/", import.meta.url));
+  await importFile(page, readdirSync(folder).map((name) => folder + name));
+  await expect(findings(page)).toContainText(/^\d+ warnings?Nobody holds its role/);
+  await screenshot(page, "studio-state-machine");
   const other = await context.newPage();
   await other.goto(page.url());
   await panel(other).getByLabel("Name").fill("Theirs");

@@ -94,10 +94,12 @@ export async function fromFiles(given: File[], key?: string): Promise<Imported> 
   const model = models.find(({ name }) => name === `${key}.bpmn`) ?? models[0]!;
   const { definitions, process, unread } = await parsed(model, key);
   const isDrawn = model === source && definitions.diagrams?.some(({ plane }) => plane?.planeElement?.length);
-  const blocks = isDrawn ? undefined : readBlocks(process);
+  // The converter's own diagram is plainer than what can be drawn here.
+if (!isDrawn) definitions.diagrams = [];
+const blocks = isDrawn ? undefined : readBlocks(process);
   if (blocks && !(blocks instanceof Obstacle)) layOutBlocks(blocks);
-  const laidOut = () => (blocks instanceof Obstacle ? withLayout(model.content) : write(definitions));
-  const content = isDrawn ? model.content : withCommentsOf(model.content, await laidOut());
+  
+  const content = isDrawn ? model.content : withCommentsOf(model.content, await withLayout(await write(definitions)));
   return {
     files: [{ name: model.name, content }, ...given.filter((file) => file !== source)],
     key: realId(process),

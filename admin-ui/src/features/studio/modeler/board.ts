@@ -17,7 +17,7 @@ import { type Finding, headlineOf, isError, type Marks } from "../proof/findings
 import { stepwellModules } from "./modules";
 
 const MARGINS = { left: 130, right: 40, vertical: 70 };
-const SMALLEST_READABLE_ZOOM = 0.45;
+const SMALLEST_READABLE_ZOOM = 0.6;
 
 export class Board {
   private readonly modeler: Modeler;
