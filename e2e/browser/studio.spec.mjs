@@ -412,7 +412,7 @@ test("a designer who is no administrator changes a process that was published as
   const read = (name) => [name, readFileSync(new URL(`../../examples/purchasing/${name}`, import.meta.url), "utf8")];
   await tenant.admin.deploy(Object.fromEntries(["purchasing.json", "purchasing-request.form"].map(read)));
   await tenant.user("dee", "designers");
-  await tenant.admin.mutate("grantPermission", { role: "designers", permission: "DESIGN" }, "name");
+  await tenant.admin.query(`mutation { grantPermission(input: { role: "designers", permission: DESIGN }) { name } }`);
   await signIn(page, "acme", "dee", { at: "/studio" });
   await page.getByRole("link", { name: "Purchasing" }).click();
   await expect(page.getByText("Version 1 is published")).toBeVisible();
