@@ -252,7 +252,10 @@ test("a Camunda file is imported, has one shape moved, and is exported with noth
   expect(after).not.toContain("archive_di/dc:Bounds y=120");
 
   await select(page, shape(page, "book"));
-  for (const [state, isShown] of [["expanded", true], ["collapsed", false]]) {
+  for (const [state, isShown] of [
+    ["expanded", true],
+    ["collapsed", false],
+  ]) {
     await page.getByTitle("Change element").click();
     await page.locator(".djs-popup").getByText(`Sub-process (${state})`).click();
     await expect(shape(page, "post")).toBeVisible({ visible: isShown });
@@ -437,7 +440,10 @@ test("a designer who is no administrator changes a process that was published as
   await expect(panel(page).getByRole("group", { name: "Finance votes" })).toBeVisible();
 
   await button(page, "Publish").click();
-  await expect(page.getByRole("dialog").getByRole("row")).toHaveText([/What/, /Large purchase.*more than 5000.*more than 100$/]);
+  await expect(page.getByRole("dialog").getByRole("row")).toHaveText([
+    /What/,
+    /Large purchase.*more than 5000.*more than 100$/,
+  ]);
   await button(page, "Cancel").click();
   await button(page, "Import, export and more").click();
   await page.getByRole("menuitem", { name: "Discard the draft" }).click();
@@ -445,10 +451,47 @@ test("a designer who is no administrator changes a process that was published as
   await expect(page.getByText("No drafts yet")).toBeVisible();
 });
 
+const RISK = `<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" id="rules" name="Rules" namespace="urn:example">
+  <decision id="risk" name="Risk of a claim"><decisionTable hitPolicy="FIRST">
+    <input><inputExpression typeRef="number"><text>amount</text></inputExpression></input>
+    <output name="score" label="Risk score" typeRef="number"/>
+    <rule><inputEntry><text>> 100</text></inputEntry><outputEntry><text>9</text></outputEntry></rule>
+    <rule><inputEntry><text>-</text></inputEntry><outputEntry><text>1</text></outputEntry></rule>
+  </decisionTable></decision></definitions>`;
+
+test("a branch is picked by the output of a decision", async ({ page, server }) => {
+  await (await office(page, server)).admin.deploy({ "risk.dmn": RISK });
+  await newProcess(page, "Decided");
+  await addField(page, "Amount", "Number");
+  await addStep(page, "Request made", "Decision");
+  await page.getByLabel("Decision table").selectOption("Risk of a claim");
+  await inspect(page, "studio-decision");
+  await addStep(page, "Decision", "Condition branches");
+  await button(page, "Add a condition").click();
+  await page.getByLabel("Field", { exact: true }).selectOption("Risk score");
+  await page.getByLabel("Value").fill("5");
+  await addStep(page, "Condition 1", "Approval");
+  await expect(findings(page)).toContainText(SOUND);
+
+  await button(page, "Rehearse").click();
+  for (const [amount, result] of [
+    ["500", "Waits for"],
+    ["50", "The request has ended"],
+  ]) {
+    await page.getByLabel("Amount").fill(amount);
+    await button(page, "Start the rehearsal").click();
+    await expect(panel(page)).toContainText(result);
+    await button(page, "Start again").click();
+  }
+});
+
 test("two designers cannot overwrite each other unawares", async ({ page, server, context }) => {
   await office(page, server);
   const folder = fileURLToPath(new URL("../../examples/support-ticket/", import.meta.url));
-  await importFile(page, readdirSync(folder).map((name) => folder + name));
+  await importFile(
+    page,
+    readdirSync(folder).map((name) => folder + name),
+  );
   await expect(findings(page)).toContainText(/^\d+ warnings?Nobody holds its role/);
   await screenshot(page, "studio-state-machine");
   const other = await context.newPage();

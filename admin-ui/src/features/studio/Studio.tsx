@@ -7,6 +7,7 @@ import { lazy, Suspense, useEffect, useState } from "react";
 import { useSearchParams } from "react-router";
 import { messages } from "@/language";
 import type { Autosave } from "./draft/autosave";
+import { useDecisionOutputs } from "./draft/decisions";
 import { SaveGuard } from "./draft/SaveGuard";
 import { useWorkbench } from "./draft/workbench";
 import { Header } from "./Header";
@@ -57,6 +58,7 @@ export function Studio({ autosave }: { autosave: Autosave }) {
     ["mod+shift+Z", bench.redo],
     ["mod+Y", bench.redo],
   ]);
+  useDecisionOutputs(bench);
   useEffect(() => autosave.start(), [autosave]);
 
   function show(next: string) {

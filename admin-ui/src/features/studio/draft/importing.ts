@@ -95,10 +95,10 @@ export async function fromFiles(given: File[], key?: string): Promise<Imported> 
   const { definitions, process, unread } = await parsed(model, key);
   const isDrawn = model === source && definitions.diagrams?.some(({ plane }) => plane?.planeElement?.length);
   // The converter's own diagram is plainer than what can be drawn here.
-if (!isDrawn) definitions.diagrams = [];
-const blocks = isDrawn ? undefined : readBlocks(process);
+  if (!isDrawn) definitions.diagrams = [];
+  const blocks = isDrawn ? undefined : readBlocks(process);
   if (blocks && !(blocks instanceof Obstacle)) layOutBlocks(blocks);
-  
+
   const content = isDrawn ? model.content : withCommentsOf(model.content, await withLayout(await write(definitions)));
   return {
     files: [{ name: model.name, content }, ...given.filter((file) => file !== source)],

@@ -33,11 +33,11 @@ export function requestForm(bench: Workbench) {
   return start && bench.form(formIdOf(start));
 }
 
-/** Those of the request form come first. Another form's may not have been filled in yet. */
+/** Those of the request form come first. Another form's, and a decision's outputs, may not be set yet. */
 export function formFields(bench: Workbench): Field[] {
   const first = requestForm(bench);
   const later = bench.forms.filter((form) => form !== first).flatMap(fieldsOf);
-  const all = [...fieldsOf(first), ...later.map((field) => ({ ...field, isAlwaysSet: false }))];
+  const all = [...fieldsOf(first), ...later.map((field) => ({ ...field, isAlwaysSet: false })), ...bench.outputs];
   return all.filter((field, index) => !field.isColumn && all.findIndex(({ path }) => path === field.path) === index);
 }
 

@@ -4,7 +4,7 @@ import { createContext, use, useSyncExternalStore } from "react";
 import { type Blocks, type Obstacle, readBlocks } from "../model/blocks";
 import { create, type Element, everythingIn, freshId, parse, write } from "../model/bpmn";
 import { withCommentsOf } from "../model/comments";
-import { fieldsOf, type Form } from "../model/fields";
+import { type Field, fieldsOf, type Form } from "../model/fields";
 import { followConditions, followPermissions, stepsShowing } from "../model/permissions";
 import { extensions, realId, removeExtension, set } from "../model/settings";
 import { asJson, type File, isForm, isModel, mainProcess, readForm } from "./files";
@@ -40,6 +40,8 @@ export class Workbench extends Watched {
   /** Counts the times that the editors must load the draft anew, as after an undo. */
   generation = 0;
   selectedId?: string;
+  /** What the decisions that it makes give. */
+  outputs: Field[] = [];
   /** Set by the modeler while it is open, so that it can redraw what an edit changes. */
   aroundEdit?: (change: () => void) => void;
 
@@ -143,6 +145,11 @@ export class Workbench extends Watched {
   select(element?: Element) {
     if (element?.id === this.selectedId) return;
     this.selectedId = element?.id;
+    this.announce();
+  }
+
+  offerOutputs(outputs: Field[]) {
+    this.outputs = outputs;
     this.announce();
   }
 

@@ -6,7 +6,8 @@ import { collaborationOf, create, type Element, type Flow, flowsOf, freshId, is,
 import { realId, set, setTexts, texts } from "./settings";
 import { APPROVED, assign, REJECTED, setOutcomes } from "./tasks";
 
-export type StepKind = "approval" | "vote" | "fill" | "copy" | "wait" | "http" | "mail" | "conditions" | "parallel";
+export type StepKind =
+  "approval" | "vote" | "fill" | "copy" | "decision" | "wait" | "http" | "mail" | "conditions" | "parallel";
 
 /** What new elements are called, in the designer's language. */
 export type Names = Record<StepKind | "rejected" | "otherwise", string>;
@@ -42,6 +43,7 @@ const TYPES: Record<StepKind, string> = {
   vote: "UserTask",
   fill: "UserTask",
   copy: "UserTask",
+  decision: "BusinessRuleTask",
   wait: "IntermediateCatchEvent",
   http: "ServiceTask",
   mail: "SendTask",

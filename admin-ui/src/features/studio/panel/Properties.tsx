@@ -6,12 +6,13 @@ import { messages } from "@/language";
 import { words } from "@/ui/words";
 import { useWorkbench } from "../draft/workbench";
 import { documentationOf, type Element, type Flow, is, setDocumentation } from "../model/bpmn";
-import { realId, set, setTexts, texts } from "../model/settings";
+import { realId, set, setTexts, setting, texts } from "../model/settings";
 import { FindingList } from "../proof/FindingList";
 import type { Finding } from "../proof/findings";
 import { kindOf } from "../wording";
 import { ofAttribute, Part, TextBox } from "./controls";
 import { Listeners, Loop, Mappings } from "./DataParts";
+import { DecisionPart } from "./DecisionPart";
 import { EndParts, EventPart } from "./EventParts";
 import { FormPart } from "./FormPart";
 import { FlowPart, ProcessParts } from "./ProcessParts";
@@ -73,6 +74,8 @@ const OwnParts = memo(function OwnParts({ element, isInModeler }: { element: Ele
   if (is(element, "Process")) return <ProcessParts process={element} />;
   if (is(element, "UserTask")) return <UserTaskParts task={element} isInModeler={isInModeler} />;
   if (is(element, "ScriptTask")) return <ScriptPart task={element} />;
+  const isForAWorker = setting(element, "camunda:topic") || setting(element, "camunda:class");
+  if (is(element, "BusinessRuleTask") && !isForAWorker) return <DecisionPart task={element} />;
   if (is(element, "ServiceTask", "SendTask", "BusinessRuleTask"))
     return <ServiceParts task={element} isInModeler={isInModeler} />;
   if (is(element, "CallActivity")) return <CallPart call={element} />;

@@ -200,12 +200,10 @@ export function Transfers({ element, direction }: { element: Element; direction:
   );
 }
 
-export function CallPart({ call }: { call: Element }) {
-  const keys = useData(Callable, {}).data?.processes.nodes.map(({ key }) => key) ?? [];
-  const binding = ofSetting(call, "camunda:calledElementBinding");
+export function VersionBoxes({ element, of }: { element: Element; of: "calledElement" | "decisionRef" }) {
+  const binding = ofSetting(element, `camunda:${of}Binding`);
   return (
-    <Part title={t.work} isInUse>
-      <TextBox label={t.process} suggestions={keys} {...ofAttribute(call, "calledElement")} />
+    <>
       <Choice
         label={t.version}
         options={[
@@ -215,7 +213,17 @@ export function CallPart({ call }: { call: Element }) {
         ]}
         {...binding}
       />
-      {binding.value === "version" && <TextBox label={t.number} {...ofSetting(call, "camunda:calledElementVersion")} />}
+      {binding.value === "version" && <TextBox label={t.number} {...ofSetting(element, `camunda:${of}Version`)} />}
+    </>
+  );
+}
+
+export function CallPart({ call }: { call: Element }) {
+  const keys = useData(Callable, {}).data?.processes.nodes.map(({ key }) => key) ?? [];
+  return (
+    <Part title={t.work} isInUse>
+      <TextBox label={t.process} suggestions={keys} {...ofAttribute(call, "calledElement")} />
+      <VersionBoxes element={call} of="calledElement" />
       <Transfers element={call} direction="in" />
       <Transfers element={call} direction="out" />
       <TextBox label={t.result} {...ofSetting(call, "stepwell:resultVariable")} />

@@ -21,7 +21,18 @@ const HINTS: Partial<Record<StepKind, string>> = messages({
   parallel: ["Do several things at once", "同时进行多个步骤"],
 });
 
-const KINDS: StepKind[] = ["approval", "vote", "fill", "copy", "conditions", "parallel", "wait", "mail", "http"];
+const KINDS: StepKind[] = [
+  "approval",
+  "vote",
+  "fill",
+  "copy",
+  "conditions",
+  "parallel",
+  "decision",
+  "wait",
+  "mail",
+  "http",
+];
 
 export function Plus({ bench, slot, label, hint }: { bench: Workbench; slot: Slot; label: string; hint?: string }) {
   const [isOpen, setOpen] = useState(false);

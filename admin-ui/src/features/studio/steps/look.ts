@@ -11,6 +11,7 @@ import {
   IconMail,
   IconPencil,
   IconSend,
+  IconTable,
   IconUserCheck,
   IconUsersGroup,
   IconWorld,
@@ -45,6 +46,7 @@ export const LOOKS = {
   copy: { icon: IconSend, colour: "cyan" },
   conditions: { icon: IconArrowsSplit, colour: "green" },
   parallel: { icon: IconGitFork, colour: "indigo" },
+  decision: { icon: IconTable, colour: "gray" },
   wait: { icon: IconClock, colour: "gray" },
   http: { icon: IconWorld, colour: "gray" },
   mail: { icon: IconMail, colour: "gray" },
@@ -56,6 +58,7 @@ export const LOOKS = {
 export function lookOf(node: Element) {
   if (is(node, "UserTask")) return LOOKS[purposeOf(node)];
   if (is(node, "StartEvent")) return LOOKS.start;
+  if (is(node, "BusinessRuleTask")) return LOOKS.decision;
   if (is(node, "IntermediateCatchEvent")) return LOOKS.wait;
   return LOOKS[builtInOf(node) ?? (is(node, "ScriptTask") ? "script" : "other")];
 }
@@ -92,6 +95,8 @@ export function summaryOf(node: Element, bench: Workbench, fields: Field[]): { t
     const own = fieldsOf(bench.form(formIdOf(node))).filter((field) => !field.isColumn);
     return either(own.map(({ label }) => label).join(t.comma), t.noFields);
   }
+  if (is(node, "BusinessRuleTask"))
+    return either(setting(node, "camunda:decisionRef") || setting(node, "camunda:topic"), t.unset);
   if (builtInOf(node) === "http") return either(setting(node, "stepwell:url"), t.unset);
   if (builtInOf(node) === "mail")
     return either(setting(node, "stepwell:subject") && texts(node, "stepwell:to").join(t.comma), t.unset);
