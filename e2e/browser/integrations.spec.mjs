@@ -147,7 +147,7 @@ test("an invitation leaves through the tenant's mail server, in its own words", 
 
   await page.getByRole("tab", { name: "Templates" }).click();
   await field(page, "Kind of mail").selectOption("Invitation");
-  await fill(page, { Subject: "Welcome aboard {{ 1 + 1 }}" });
+  await fill(page.getByRole("form", { name: "Invitation" }), { Subject: "Welcome aboard {{ 1 + 1 }}" });
   await expect(page.getByText("Welcome aboard 2")).toBeVisible();
   await button(page, "Save").click();
   await expect(button(page, "Restore the default")).toBeVisible();
