@@ -2,6 +2,8 @@
 
 import { Text } from "@mantine/core";
 import { type ResultOf, graphql } from "@/api";
+import { describeRules } from "@/features/decisions/firedRules";
+import { terms } from "@/features/processes/terms";
 import { locale, messages } from "@/language";
 import { Empty } from "@/ui/Empty";
 import { PagedTable } from "@/ui/PagedTable";
@@ -66,6 +68,10 @@ type Entry = NonNullable<ResultOf<typeof Entries>["instance"]>["history"]["nodes
 
 function detailOf({ kind, detail, value, user }: Entry) {
   if (kind === "VARIABLE_SET") return `${detail} = ${JSON.stringify(value)}`;
+  if (kind === "DECISION_MADE" && value) {
+    const { version, rules } = value as { version: number; rules: { decision: string; row: number }[] };
+    return [detail, terms.versionOf(version), describeRules(rules, detail)].join(" · ");
+  }
   // These name the flow that led there, which tells a reader nothing.
   if (kind.startsWith("ELEMENT_") || kind === "JOIN_REACHED") return "";
   const text = typeof value === "string" || value === null ? value : JSON.stringify(value);

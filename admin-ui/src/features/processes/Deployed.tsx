@@ -8,7 +8,7 @@ import { useViewer } from "@/session/viewer";
 import { TwoLines } from "@/ui/Facts";
 import { Rows } from "@/ui/Rows";
 import { Section } from "@/ui/Section";
-import { migrationAddress, processAddress } from "./addresses";
+import { decisionAddress, migrationAddress, processAddress } from "./addresses";
 import { formatCount, nameOfProcess, terms } from "./terms";
 
 const t = messages({
@@ -23,6 +23,11 @@ const t = messages({
 export const DeploymentFields = graphql(`
   fragment DeploymentFields on Deployment {
     changed
+    decisions {
+      key
+      name
+      version
+    }
     processes {
       key
       name
@@ -36,6 +41,10 @@ export const DeploymentFields = graphql(`
     }
   }
 `);
+
+const named = (made: { key: string; name: string | null; version: number }) => (
+  <TwoLines first={nameOfProcess(made)} second={terms.versionOf(made.version)} />
+);
 
 export function Deployed({ deployment }: { deployment: ResultOf<typeof DeploymentFields> }) {
   const viewer = useViewer();
@@ -57,10 +66,17 @@ export function Deployed({ deployment }: { deployment: ResultOf<typeof Deploymen
           columns={[
             {
               title: terms.process,
-              cell: (process) => <TwoLines first={nameOfProcess(process)} second={terms.versionOf(process.version)} />,
+              cell: named,
             },
             { title: "", align: "right", cell: offer },
           ]}
+        />
+      )}
+      {deployment.decisions.length > 0 && (
+        <Rows
+          items={deployment.decisions}
+          to={({ key }) => decisionAddress(key)}
+          columns={[{ title: terms.decisions, cell: named }]}
         />
       )}
     </Section>

@@ -11,4 +11,6 @@ export const processAddress = (key: string, version?: number) =>
   address(`/processes/${encodeURIComponent(key)}`, { version });
 export const migrationAddress = (key: string, from: number, to: number) =>
   address(`${processAddress(key)}/migrate`, { from, to });
+export const decisionAddress = (key: string, version?: number) =>
+  address(`/decisions/${encodeURIComponent(key)}`, { version });
 export const instancesAddress = (filters: Parameters) => address("/instances", filters);

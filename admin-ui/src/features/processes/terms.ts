@@ -5,6 +5,7 @@ import { locale, messages } from "@/language";
 export const terms = messages({
   process: ["Process", "流程"],
   processes: ["Processes", "流程"],
+  decisions: ["Decisions", "决策"],
   version: ["Version", "版本"],
   versionOf: [(version: number) => `Version ${version}`, (version: number) => `版本 ${version}`],
   instance: ["Instance", "实例"],
