@@ -17,14 +17,21 @@ const t = messages({
   waiting: ["Waiting here", "在此等待"],
 });
 
+/** A larger model cannot be read at half the page's width. */
+const MAX_STEPS_BESIDE = 7;
+
 /** Only an element or a flow comes or goes. One that gains or loses a condition, a form or its people has changed. */
 function markOf({ kind, subject }: Difference): Mark {
   if (kind === "CHANGED" || (subject !== "ELEMENT" && subject !== "FLOW")) return "changed";
   return kind === "ADDED" ? "added" : "removed";
 }
 
-export function SideBySide({ comparison: { process, source, target, differences } }: { comparison: Comparison }) {
-  const [layout, setLayout] = useState("beside");
+export function SideBySide({
+  comparison: { process, source, target, after, differences },
+}: {
+  comparison: Comparison;
+}) {
+  const [layout, setLayout] = useState(after.all.length <= MAX_STEPS_BESIDE ? "beside" : "above");
   const isDesktop = useMatches({ base: false, md: true });
   if (!source || !target) return null;
   const marks = differences.map((difference) => ({ elementId: difference.id, mark: markOf(difference) }));

@@ -93,7 +93,7 @@ export default function UsersPage() {
             title: fields.user,
             cell: (user) => (
               <Group gap="xs">
-                <div>
+                <div style={{ minWidth: "9em" }}>
                   <TwoLines
                     first={nameOf(user)}
                     second={[user.name && user.username, user.email].filter(Boolean).join(" · ")}
