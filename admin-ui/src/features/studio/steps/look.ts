@@ -29,7 +29,7 @@ import { builtInOf } from "../wording";
 
 const t = messages({
   comma: [", ", "、"],
-  role: [(role: string) => `Role: ${role}`, (role: string) => `角色：${role}`],
+  role: [(role: string) => `${role} (role)`, (role: string) => `${role}（角色）`],
   noFields: ["Add the fields that people fill in", "添加需要填写的字段"],
   nobody: ["Choose who", "请选择人员"],
   unset: ["Set it up", "请完成设置"],
