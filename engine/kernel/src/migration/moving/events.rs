@@ -19,7 +19,7 @@ use crate::*;
 pub(super) struct Hearing {
     /// By owner: those that need no arming, whether their wait is still open or is spent.
     covered: BTreeSet<(Key, NodeIndex)>,
-    /// By instance or item of a loop: timers that belong to another owner now. `None` for one that is spent.
+    /// By instance or item of a loop: timers and conditions that belong to another owner now. `None` for one that is spent.
     handed_over: BTreeMap<(Key, NodeIndex), Option<Waiting>>,
     /// The waits that are kept though the target words their event otherwise.
     changed: Vec<Key>,
@@ -68,6 +68,11 @@ fn is_event_wait(token: &Token) -> bool {
     }
 }
 
+/// A condition that has been looked at. If it were armed anew, one that still holds would trigger a second time.
+fn is_settled_condition(wait: &Token, pending: &Pending) -> bool {
+    wait.waiting() == Some(&Waiting::Condition) && !pending.rechecking.contains(&wait.key)
+}
+
 /// Whether two events wait for the same thing, wherever they stand.
 fn wait_alike(old: &Node, new: &Node) -> bool {
     match (&old.kind, &new.kind) {
@@ -102,6 +107,10 @@ impl Run<'_> {
                 } else if matches!(after.kind.trigger(), Some(Trigger::Timer(_))) {
                     let timer = wait.and_then(|wait| waits[wait].waiting().cloned());
                     hearing.handed_over.insert((self.region(key)?, same), timer);
+                } else if wait_alike(before, after)
+                    && wait.is_some_and(|wait| is_settled_condition(waits[wait], pending))
+                {
+                    hearing.handed_over.insert((self.region(key)?, same), Some(Waiting::Condition));
                 }
             }
             for (wait, element) in waits.iter().map(|wait| (wait.key, wait.element.clone())).collect::<Vec<_>>() {
@@ -134,8 +143,11 @@ impl Run<'_> {
 
     fn arm_event(&mut self, moving: &Move, owner: &Place, event: NodeIndex) -> Attempt {
         let id = &owner.definition.node(event).id;
-        if let Some(timer) = moving.hearing.handed_over.get(&(self.region(owner.key)?, event)) {
-            return self.open_waits(owner, timer.iter().map(|timer| (id.clone(), timer.clone())).collect());
+        if let Some(kept) = moving.hearing.handed_over.get(&(self.region(owner.key)?, event)) {
+            if let Some(waiting) = kept {
+                self.open_wait(owner.key, id.clone(), waiting.clone())?;
+            }
+            return Ok(());
         }
         let waits = blame(Some(id), self.prepare_waits(owner, &[event]))?;
         if !waits.is_empty() {

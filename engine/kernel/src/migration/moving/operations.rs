@@ -20,6 +20,8 @@ use crate::*;
 pub(super) struct Pending {
     pub arming: BTreeSet<Key>,
     pub executing: BTreeSet<Key>,
+    /// The conditional waits that are still to be looked at.
+    pub rechecking: BTreeSet<Key>,
 }
 
 impl Run<'_> {
@@ -52,6 +54,7 @@ impl Run<'_> {
             match operation.stage {
                 Stage::Arm => _ = pending.arming.insert(token.key),
                 Stage::Execute(_) => _ = pending.executing.insert(token.key),
+                Stage::Recheck => _ = pending.rechecking.insert(token.key),
                 _ => {}
             }
             let stage = match legs.get(&token.instance) {

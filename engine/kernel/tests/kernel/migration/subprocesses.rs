@@ -74,6 +74,15 @@ fn a_boundary_timer_that_moves_to_the_subprocess_keeps_its_due_time_or_stays_spe
 }
 
 #[test]
+fn a_condition_that_moves_to_the_subprocess_does_not_trigger_again_until_its_data_change() {
+    let large = |host| json!({"large": beside(host, condition("amount > 5"))});
+    let first = model(&format!("{FLAT}; large -> pass"), large("b"));
+    let mut case = versions(first, wrapped("large -> pass", large("part")));
+    case.resolve("a").entered("pass", 1).migrate(json!({}), "").entered("pass", 1);
+    case.set(json!({"amount": 600})).entered("pass", 2);
+}
+
+#[test]
 fn finished_work_that_is_wrapped_is_still_compensated() {
     let undoing = json!({"booked": undone_by("b", "undo"), "undo": {}, "regret": {"throw": {"type": "compensation"}}});
     let first = model("start -> b -> d -> regret -> end", undoing.clone());

@@ -8,7 +8,7 @@ use super::{any_command, for_each_seed, models, seeds};
 use crate::fixture::*;
 use crate::migration::{NoteKind, repairing};
 
-const COMMANDS_PER_TWIN_RUN: usize = 25;
+const COMMANDS_PER_RUN: usize = 25;
 const MAX_WAITS_TRIED: usize = 5;
 const MAX_COMMANDS_TO_FINISH: usize = 2_000;
 
@@ -54,10 +54,7 @@ fn migrating_to_an_identical_version_changes_no_behaviour() {
             findings.iter().all(|found| !found.finding.is_error())
         });
         let mut moves = 0;
-        while moves < COMMANDS_PER_TWIN_RUN
-            && !stayer.bench.state.head().status().has_ended()
-            && !is_at_a_limit(&stayer)
-        {
+        while moves < COMMANDS_PER_RUN && !stayer.bench.state.head().status().has_ended() && !is_at_a_limit(&stayer) {
             let report = mover.step(&migrations[moves % 2]).unwrap().report.unwrap();
             assert!(report.notes.iter().all(|note| note.kind == NoteKind::Forced && !is_sound), "{report:?}");
             moves += 1;
@@ -205,4 +202,41 @@ fn the_invariants_hold_when_repairs_are_forced_on_any_model() {
         let forced = merged(any_repair(case, random), &json!({"force": true}));
         _ = case.step(&if random.u32(..4) == 0 { repairing(forced) } else { any_command(case, random) });
     });
+}
+
+/// The whole of a process, put inside one new subprocess.
+fn wrapped(mut model: Json) -> Json {
+    let nodes = model["nodes"].as_array_mut().unwrap();
+    nodes.iter_mut().filter(|node| node["parent"].is_null()).for_each(|node| node["parent"] = json!("whole"));
+    nodes.push(json!({"id": "whole", "type": "subProcess"}));
+    model
+}
+
+#[test]
+fn the_invariants_hold_when_any_model_moves_into_and_out_of_a_subprocess() {
+    let run = |random: &mut Rng| {
+        let [main, child] = models::generate(random);
+        let mut case = deploy([main.clone(), wrapped(main), child]);
+        case.bench.budget.work_between_rests = 2_000;
+        case.start(json!({"x": random.bool(), "n": 1, "large": "x".repeat(2_100)}));
+        let migrations =
+            [(1, 2), (2, 1)].map(|(from, to)| case.migrating(json!({"from": from, "to": to, "force": true})));
+        let mut moves = 0;
+        for _ in 0..COMMANDS_PER_RUN {
+            let keys =
+                |case: &Case| Vec::from_iter(case.bench.waits().into_iter().filter(is_work).map(|wait| wait.key));
+            let (before, is_at_rest) = (keys(&case), !case.bench.state.head().must_continue());
+            if case.step(&migrations[moves % 2]).is_ok() {
+                assert!(!is_at_rest || keys(&case) == before, "tasks or jobs have changed: {}", case.places());
+                moves += 1;
+            }
+            _ = case.step(&any_command(&case, random));
+        }
+        moves
+    };
+    assert!(seeds().map(|seed| with_seed(seed, run)).sum::<usize>() > seeds().count() * 3);
+}
+
+fn is_work(wait: &Wait) -> bool {
+    matches!(wait.what.kind(), WaitKind::Task | WaitKind::Job)
 }
