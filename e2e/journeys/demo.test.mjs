@@ -34,7 +34,7 @@ test("the printed requests carry a leave request to its end, and nothing is kept
     .trim()
     .split(/\n+/)
     .map((answer) => JSON.parse(answer).data);
-  assert.match(waiting.instance.explanation, /has waited since .*`manager`/);
+  assert.match(waiting.instance.explanation, /has waited since .* for manager/);
   assert.equal(done.completeTask.instance.status, "COMPLETED");
   assert.match(done.completeTask.instance.explanation, /with the outcome "approved"/);
 
