@@ -1,8 +1,9 @@
-// Generated tables give the same results here and on Camunda 7. `CAMUNDA` is the command of a driver for that engine,
-// which answers one JSON request on each line. `SEED` and `TABLES` choose other tables.
+// Generated tables give the same results here and on Camunda 7's DMN engine. It needs Java 17, and in `CAMUNDA_CLASSPATH`
+// the jars of camunda-engine-dmn and Jackson. `SEED` and `TABLES` choose other tables.
 
 import assert from "node:assert/strict";
-import { execSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
 import { deciding, dmn } from "../harness/decisions.mjs";
 import { journey } from "../harness/index.mjs";
 import { start } from "../harness/processes.mjs";
@@ -41,7 +42,8 @@ const RESULTS = {
 };
 
 function cell(type) {
-  const tests = some(1, 2, COLUMNS[type].test).join(", ");
+  // In a list, Camunda takes `true` for a condition that always holds.
+  const tests = some(1, type === "boolean" ? 1 : 2, COLUMNS[type].test).join(", ");
   return pick(["-", "", tests, tests, tests, `not(${tests})`, pick(["null", "not(null)"])]);
 }
 
@@ -50,7 +52,10 @@ function table(id, policy, earlier) {
   if (earlier) inputs.push([earlier.outputs[0][0], "double"]);
   const others = policy.includes("/") ? [] : some(0, 1, () => [`${id}Text`, "string"]);
   const outputs = [[`${id}Number`, "double"], ...others];
-  const rules = some(1, 5, () => [...inputs.map(([, type]) => cell(type)), ...outputs.map(([, type]) => RESULTS[type]())]);
+  const rules = some(1, 5, () => [
+    ...inputs.map(([, type]) => cell(type)),
+    ...outputs.map(([, type]) => RESULTS[type]()),
+  ]);
   return { id, policy, inputs, outputs, rules, needs: earlier ? [earlier.id] : [] };
 }
 
@@ -60,46 +65,45 @@ function generate(at) {
   // Camunda leaves a count of nothing without a name.
   const mapping = policy === "COLLECT/COUNT" ? "singleEntry" : pick(MAPPINGS);
   const attributes = `camunda:decisionRef="d${at}" camunda:resultVariable="result" camunda:mapDecisionResult="${mapping}"`;
-  const files = {
-    [`d${at}.dmn`]: dmn(...(earlier ? [earlier] : []), table(`d${at}`, policy, earlier)),
-    [`p${at}.bpmn`]: deciding(`p${at}`, attributes),
-  };
+  const file = dmn(...(earlier ? [earlier] : []), table(`d${at}`, policy, earlier));
   const values = () => Object.entries(COLUMNS).map(([type, { value }]) => [`${type}Input`, below(10) ? value() : null]);
   const variables = () => ({ ...Object.fromEntries(values()), limit: whole(), words: ["gold", ""] });
-  return { key: `p${at}`, policy, files, runs: some(INPUTS_PER_TABLE, INPUTS_PER_TABLE, variables) };
+  const runs = some(INPUTS_PER_TABLE, INPUTS_PER_TABLE, variables);
+  return { key: `d${at}`, policy, file, mapping, model: deciding(`d${at}`, attributes), runs };
+}
+
+function askCamunda(cases) {
+  const driver = fileURLToPath(new URL("CamundaDecisions.java", import.meta.url));
+  const args = ["-Duser.timezone=UTC", "-XX:TieredStopAtLevel=1", "-cp", process.env.CAMUNDA_CLASSPATH, driver];
+  const input = JSON.stringify(cases, (name, value) => (["policy", "model"].includes(name) ? undefined : value));
+  return JSON.parse(execFileSync("java", args, { input, maxBuffer: 1 << 28, stdio: "pipe" }));
 }
 
 journey(
   "decisions give what Camunda's give, for every hit policy that it has",
   async (server, context) => {
     const cases = Array.from({ length: Number(process.env.TABLES ?? 90) }, (_, at) => generate(at));
-    const requests = cases.flatMap(({ key, files, runs }) => [
-      { op: "deploy", files },
-      ...runs.map((variables) => ({ op: "start", id: key, with: variables })),
-    ]);
-    const input = requests.map((request) => JSON.stringify(request)).join("\n");
-    const options = { input, env: { ...process.env, TZ: "UTC" }, maxBuffer: 1 << 28, stdio: ["pipe", "pipe", "ignore"] };
-    const answers = execSync(process.env.CAMUNDA, options).toString().trim().split("\n").map(JSON.parse);
-
+    const answers = askCamunda(cases);
     const { admin } = await server.tenant();
     const [differences, matched] = [[], new Set()];
-    for (const { key, policy, files, runs } of cases) {
-      assert.equal(answers.shift().error, undefined);
-      await admin.deploy(files);
+    for (const { key, policy, file, model, runs } of cases) {
+      await admin.deploy({ "a.dmn": file, "a.bpmn": model });
       for (const variables of runs) {
-        const [answer, ours] = [answers.shift(), await start(admin, key, { variables })];
-        const expected = answer.error ? "fails" : (answer.ok.variables.result ?? null);
+        const [expected, ours] = [answers.shift(), await start(admin, key, { variables })];
         const found = ours.waits[0].kind === "INCIDENT" ? "fails" : ours.variables.result;
         if (expected && expected !== "fails" && expected.length !== 0) matched.add(policy);
         try {
           assert.deepEqual(found, expected);
         } catch {
-          differences.push({ table: Object.values(files)[0], variables, found, expected, error: answer.error });
+          differences.push({ file, variables, found, expected });
         }
       }
     }
     context.diagnostic(`${cases.length * INPUTS_PER_TABLE} runs, ${differences.length} differences`);
-    assert.deepEqual(differences.slice(0, 3), []);
+    assert.deepEqual(
+      differences.slice(0, 3).map((it) => JSON.stringify(it)),
+      [],
+    );
     assert.deepEqual([...matched].sort(), POLICIES.toSorted());
   },
   { on: "sqlite", timeoutMs: 600_000 },

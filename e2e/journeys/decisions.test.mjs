@@ -75,7 +75,10 @@ journey("scripts, Camunda's mappings and Flowable's tasks all get a decision's r
   });
   assert.deepEqual(new Set(findings.map(({ code }) => code)), new Set(["UNKNOWN_DECISION"]));
   await admin.deploy({ "a.dmn": approvers(1000) });
-  assert.deepEqual((await start(admin, "mapped", { variables: { amount: 5 } })).variables, { amount: 5, who: "manager" });
+  assert.deepEqual((await start(admin, "mapped", { variables: { amount: 5 } })).variables, {
+    amount: 5,
+    who: "manager",
+  });
   assert.equal((await start(admin, "flowable", { variables: { amount: 5 } })).variables.role, "manager");
   assert.deepEqual(await who(admin, "scripted", 500), ["finance", "manager"]);
 
@@ -103,6 +106,8 @@ journey("a table that breaks its hit policy is warned of, and raises an incident
   assert.deepEqual(await evaluate({ resources }), { value: ["manager", "finance"], rules: [{ row: 1 }, { row: 2 }] });
 
   const designer = await tenant.user("di", "designers");
-  await admin.query('mutation { grantPermission(input: {role: "designers", permission: DESIGN, process: "p"}) { name } }');
+  await admin.query(
+    'mutation { grantPermission(input: {role: "designers", permission: DESIGN, process: "p"}) { name } }',
+  );
   await fails("FORBIDDEN", designer.deploy({ "a.dmn": approvers(1) }), /may deploy a decision/);
 });

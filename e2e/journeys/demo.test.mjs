@@ -45,7 +45,10 @@ test("the printed requests carry a leave request to its end, and nothing is kept
   }
   const admin = await new Client({ url }).signIn("demo", ...signIns[0]);
   const board = await admin.query("{ dashboard { running overdueTasks incidents days { completed } } }");
-  assert.ok(board.running > 0 && board.days.filter(({ completed }) => completed > 0).length > 10, JSON.stringify(board));
+  assert.ok(
+    board.running > 0 && board.days.filter(({ completed }) => completed > 0).length > 10,
+    JSON.stringify(board),
+  );
   assert.equal(board.incidents, 0);
 
   assert.equal(readdirSync(folder).length, 1);

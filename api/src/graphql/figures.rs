@@ -13,7 +13,7 @@ pub(super) fn count(figure: i64) -> i32 {
     saturated(figure.try_into().unwrap_or_default())
 }
 
-/// How processes are doing. A called instance counts under its own process.
+/// How processes are doing. A called instance counts under its own process, and a restarted one at each of its ends.
 #[derive(SimpleObject)]
 struct Dashboard {
     /// The instances that are running or suspended now.

@@ -101,6 +101,7 @@ impl Bundle {
         let definition = Definition::new(process);
         let mut findings = rules::check(&definition, findings);
         findings.extend(missing_references(&definition, keys, surroundings));
+        findings.extend(warnings::misspelt_decision_inputs(&definition, &self.decisions));
         findings.extend(self.missing_decisions(definition.process(), surroundings));
         self.report(resource, Some(&definition.process().key), findings);
         self.processes.push((resource, definition));

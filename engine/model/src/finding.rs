@@ -109,6 +109,8 @@ codes! {
     RulesOverlap = "RULES_OVERLAP", Warning;
     /// No rule of a decision table matches some input.
     RuleGap = "RULE_GAP", Warning;
+    /// A cell of a decision table is valid, but probably a slip.
+    DoubtfulCell = "DOUBTFUL_CELL", Warning;
 }
 
 impl fmt::Display for Code {

@@ -14,9 +14,9 @@ pub(super) enum Token<'a> {
 }
 
 /// Longer signs come before those that they begin with.
-const SIGNS: [&str; 23] = [
+const SIGNS: [&str; 24] = [
     "**", "..", "!=", "<=", ">=", "=", "<", ">", "+", "-", "*", "/", "^", "(", ")", "[", "]", "{", "}", ",", ":", ".",
-    "?",
+    "?", "@",
 ];
 const FOREIGN_SIGNS: [(&str, &str); 5] = [("==", "="), ("&&", "and"), ("||", "or"), ("<>", "!="), ("'", "\"")];
 

@@ -196,6 +196,8 @@ fn label(input: &str, value: &Value, is_untested: bool) -> String {
     match value {
         _ if is_untested => String::new(),
         Value::Text(text) if text == OTHER_TEXT => format!("{input} is any other text"),
+        // The cells were read with UTC standing in for the tenant's zone.
+        Value::Instant(at) => format!("{input} = \"{}\"", TimeZone::UTC.to_datetime(*at)),
         _ => format!("{input} = {}", value.to_json()),
     }
 }

@@ -172,7 +172,7 @@ impl Type {
         }
     }
 
-    pub(super) fn convert(self, value: Value, zone: &TimeZone) -> Result<Value, String> {
+    pub(crate) fn convert(self, value: Value, zone: &TimeZone) -> Result<Value, String> {
         let number = || match &value {
             Value::Number(number) => Some(*number),
             _ => parse_number(value.as_text()?.trim()).ok(),

@@ -5,7 +5,7 @@ use stepwell_scripting::{Fields, Name, Value};
 
 use super::cells::Desk;
 use super::hit_policy::{Hit, HitPolicy};
-use super::{Cell, Decision, Logic, Part, Rule, Table};
+use super::{Cell, Decision, Logic, Part, Rule, Table, Type};
 
 /// What a decision gave, and why.
 #[derive(Clone, Debug, Default)]
@@ -91,6 +91,15 @@ impl Table {
             let value = desk.input(&input.value).and_then(|value| input.kind.convert(value, desk.zone()));
             inputs.push(value.map_err(|why| format!("the input `{}` failed: {why}", input.text))?);
         }
+        // A date comes as text from JSON, and the other cells should see what its column has made of it.
+        let dates = self.inputs.iter().zip(&inputs).filter(|(input, _)| input.kind == Type::Date);
+        for (input, value) in dates {
+            if let Some(Value::Text(_)) = desk.feel.data().get(input.text.as_str()) {
+                let mut variables = Fields::clone(desk.feel.data());
+                variables.insert(input.text.as_str().into(), value.clone());
+                desk.feel.set_data(variables);
+            }
+        }
         let mut hits = Vec::<Hit>::new();
         for (position, rule) in self.rules.iter().enumerate() {
             let in_rule = |why| format!("rule {} failed: {why}", position + 1);
@@ -135,11 +144,18 @@ impl Table {
         cells: impl Iterator<Item = &'a Option<Cell>>,
         desk: &mut Desk,
     ) -> Result<Fields, String> {
-        let mut outputs = Fields::new();
+        let (mut outputs, outer) = (Fields::new(), desk.feel.data().clone());
+        let is_chained = self.chains_outputs && self.outputs.len() > 1;
         for (cell, output) in cells.zip(&self.outputs) {
             let Some(cell) = cell else { continue };
+            if is_chained {
+                desk.feel.set_data(Fields::clone(&outer).into_iter().chain(outputs.clone()).collect());
+            }
             let value = desk.result(cell).and_then(|value| output.kind.convert(value, desk.zone()));
             outputs.insert(output.name.clone(), value.map_err(|why| format!("for `{}`, {why}", output.name))?);
+        }
+        if is_chained {
+            desk.feel.set_data(Fields::clone(&outer));
         }
         Ok(outputs)
     }

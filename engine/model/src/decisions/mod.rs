@@ -49,6 +49,8 @@ pub(crate) enum Logic {
 #[derive(Debug)]
 pub(crate) struct Table {
     pub hit_policy: HitPolicy,
+    /// As on Flowable, an output may read the outputs to its left.
+    pub chains_outputs: bool,
     pub inputs: Vec<Input>,
     pub outputs: Vec<Output>,
     pub rules: Vec<Rule>,

@@ -144,6 +144,7 @@ fn expressions_have_dates_durations_and_texts() {
         (r#"years and months duration(date("2000-05-05"), today()).years"#, json!(29)),
         (r#"date and time("2030-03-04T09:00:00") + duration("PT1H") = now()"#, json!(true)),
         (r#"time(now()) in [time("09:00:00")..time("17:00:00")]"#, json!(true)),
+        (r#"@"2030-03-04T17:00:00@Asia/Shanghai" + @"PT0S" = now()"#, json!(true)),
         ("day of week(today())", json!("Monday")),
         (r#"[1 = "1", 1 != "1", null != 1, "a" < 1, 1 / 0]"#, json!([null, null, true, null, null])),
         ("if 5 then 1 else 2", json!(2)),
@@ -175,6 +176,37 @@ fn flowable_writes_its_cells_in_juel() {
         |amount, kind| decide_in(&file, json!({"amount": amount, "kind": kind, "limit": 6, "day": "2030-03-04"}));
     let bands = [band(5, "a"), band(7, "big"), band(1, "d"), band(1, "e")].map(Result::unwrap);
     assert_eq!(bands, [json!("exact"), json!(14), json!("soon"), json!(null)]);
+}
+
+#[test]
+fn flowable_chains_its_outputs_and_quotes_its_numbers() {
+    let lines = [r#"size:number => price:"20","10" | total"#, "< 9 => 10 | price * size", "< 9 => 20 | price * size"];
+    let decision = table("d", "PRIORITY", &lines).replace(r#"name="price""#, r#"name="price" typeRef="number""#);
+    let made = decide_in(&file("http://www.flowable.org/dmn", &decision), json!({"size": 2, "price": 1}));
+    assert_eq!(made, Ok(json!({"price": 20, "total": 40})));
+}
+
+#[test]
+fn outputs_see_a_date_column_as_a_date() {
+    let decision = table("d", "FIRST", &["day:date => due", r#"- => day + duration("P1M")"#]);
+    assert_eq!(decide(&decision, json!({"day": "2030-01-31"})), Ok(json!("2030-02-28")));
+}
+
+#[test]
+fn slips_that_are_valid_feel_are_warned_of() {
+    let found = findings("COLLECT", &["n | kind:string => o", "> 1,000 | gold => 1", "100,200 | = other => 2"]);
+    assert!(
+        matches!(&found[..], [comma, word] if comma.contains("two tests") && word.contains("reads a variable")),
+        "{found:?}"
+    );
+
+    let model = json!({"key": "p", "flows": [{"from": "ask", "to": "decide"}], "nodes": [
+        {"id": "ask", "type": "startEvent", "form": {"components": [{"type": "number", "key": "amount"}]}},
+        {"id": "decide", "type": "decisionTask", "decision": "d"}]});
+    let files =
+        [Resource::new("p.json", model.to_string()), file("own", &table("d", "FIRST", &["amout => o", "- => 1"]))];
+    let found = crate::read(&files, &Surroundings::default()).findings;
+    assert!(matches!(&found[..], [only] if only.help.as_deref() == Some("did you mean `amount`?")), "{found:?}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use roxmltree::Node;
 use stepwell_scripting::feel::{Evaluator, Expression};
-use stepwell_scripting::{Fields, Name};
+use stepwell_scripting::{Fields, Name, Value};
 
 use super::Content;
 use super::lines::Lines;
@@ -35,6 +35,9 @@ pub(super) fn read(root: Node, lines: &Lines) -> Content {
         let positions = reader.positions(&elements);
         parts.extend(elements.iter().map(|&element| reader.part(element, &positions)));
         reader.refuse_cycles(&parts);
+    }
+    if elements.is_empty() && reader.findings.is_empty() {
+        reader.findings.push(Finding::new(Code::NotExecutable, "this file holds no decision"));
     }
     let is_sound = !reader.findings.iter().any(Finding::is_error);
     let decisions = if is_sound { Decision::all(parts) } else { Vec::new() };
@@ -169,7 +172,8 @@ impl Reader<'_> {
             }
             _ => None,
         };
-        let mut table = Table { hit_policy, inputs, outputs, rules: Vec::new() };
+        let mut table =
+            Table { hit_policy, chains_outputs: self.dialect == Dialect::Flowable, inputs, outputs, rules: Vec::new() };
         if let Some((says, help)) = problem {
             self.report(Code::Invalid, element, says, help);
         } else if table.inputs.len() == children(element, "input").count() {
@@ -197,10 +201,13 @@ impl Reader<'_> {
         let values = child(element, "outputValues").and_then(text);
         let values =
             values.and_then(|values| evaluator.bounds(&Expression::parse_tests(&values, INPUT_VARIABLE).ok()?));
+        let kind = Type::named(attribute(element, "typeRef"));
+        // Flowable quotes the values of every type.
+        let typed = |value: Value| kind.convert(value.clone(), &TimeZone::UTC).unwrap_or(value);
         Output {
             name: attribute(element, "name").map_or_else(|| variable.clone(), Name::from),
-            kind: Type::named(attribute(element, "typeRef")),
-            ranking: values.unwrap_or_default(),
+            kind,
+            ranking: values.into_iter().flatten().map(typed).collect(),
             default: child(element, "defaultOutputEntry").and_then(|entry| self.optional(entry, "a default")),
         }
     }
@@ -214,6 +221,7 @@ impl Reader<'_> {
         let place = format!("a cell in rule {row}");
         let tests = tests.into_iter().zip(&table.inputs).map(|(entry, input)| {
             let text = text(entry).filter(|text| text != "-")?;
+            self.warn_of_slips(entry, row, &text, input);
             self.cell(entry, &place, &text, |text, dialect| Cell::tests(text, dialect, &input.text, &input.variable))
         });
         Rule {
@@ -221,6 +229,24 @@ impl Reader<'_> {
             results: results.into_iter().map(|entry| self.optional(entry, &place)).collect(),
             id: attribute(element, "id").map(Into::into),
             line: self.lines.at(element.range().start),
+        }
+    }
+
+    /// Both are valid FEEL, and seldom meant.
+    fn warn_of_slips(&mut self, entry: Node, row: usize, text: &str, input: &Input) {
+        let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+        let groups_digits = text.split_once(',').is_some_and(|(before, after)| {
+            let compares = before.starts_with(['<', '>']) || after.starts_with('0');
+            compares && before.ends_with(|last: char| last.is_ascii_digit()) && after.get(..3).is_some_and(is_digits)
+        });
+        let is_word = text.chars().all(char::is_alphabetic) && !["null", "true", "false"].contains(&text);
+        if groups_digits {
+            let says = format!("has `{text}` in rule {row}, which the comma makes two tests");
+            self.report(Code::DoubtfulCell, entry, says, "write a number without separators, such as 1000");
+        } else if is_word && input.kind == Type::Text {
+            let says = format!("has `{text}` in rule {row}, which reads a variable of that name");
+            let help = format!("for the text itself, write \"{text}\"; for the variable, `= {text}`");
+            self.report(Code::DoubtfulCell, entry, says, &help);
         }
     }
 

@@ -15,6 +15,8 @@ mod uncaught_error;
 mod unset_variable;
 mod variables;
 
+pub(crate) use unset_variable::misspelt_decision_inputs;
+
 use std::collections::BTreeMap;
 
 use stepwell_scripting::Name;

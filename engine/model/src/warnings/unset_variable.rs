@@ -5,7 +5,9 @@
 use fixedbitset::FixedBitSet;
 use stepwell_scripting::{Name, Source};
 
+use super::variables::results;
 use super::variables::{Site, Variables};
+use crate::decisions::Decision;
 use crate::definition::{Definition, NodeIndex};
 use crate::finding::{Code, Finding};
 use crate::process::{Kind, Transfer, Trigger};
@@ -41,6 +43,27 @@ pub(super) fn check(definition: &Definition, variables: &Variables, is_called: b
             Finding::new(Code::UnsetVariable, format!("`{name}` is read here, but nothing in the model sets it"));
         Some(uses.reads.first()?.point_at(finding).with_help(format!("did you mean `{meant}`?")))
     })
+}
+
+/// A decision reads a variable that is not set as null, so a slip there shows only as a wrong result.
+pub(crate) fn misspelt_decision_inputs(definition: &Definition, decisions: &[(usize, Decision)]) -> Vec<Finding> {
+    let (process, mut findings) = (definition.process(), Vec::new());
+    let asked = process.forms.values().flat_map(|form| form.keys());
+    let known: Vec<&Name> = asked.chain(process.nodes.iter().flat_map(|node| results(&node.kind))).collect();
+    for node in &process.nodes {
+        let Kind::DecisionTask(task) = &node.kind else { continue };
+        let key = task.decision.constant();
+        let made = decisions.iter().filter(|(_, it)| key.as_ref().and_then(|key| key.as_text()) == Some(it.key()));
+        for name in made.flat_map(|(_, decision)| decision.inputs()).take(MAX_COMPARED_NAMES) {
+            let meant = known.iter().take(MAX_COMPARED_NAMES).find(|known| is_slip(name, known));
+            if let Some(meant) = meant.filter(|_| !known.contains(&name)) {
+                let message = format!("the decision of `{}` reads `{name}`, which no form here sets", node.id);
+                let finding = Finding::new(Code::UnsetVariable, message).at_node(node);
+                findings.push(finding.with_help(format!("did you mean `{meant}`?")));
+            }
+        }
+    }
+    findings
 }
 
 /// In `"variables": {"status": "draft"}`, the value is code that reads a variable.

@@ -228,6 +228,19 @@ impl Parser<'_> {
             self.rest = rest;
             return Ok(Node::Literal(value.clone()));
         }
+        match self.rest {
+            _ if !self.is_standard() => {}
+            [Token::Sign("@"), Token::Literal(Value::Text(text)), rest @ ..] => {
+                self.rest = rest;
+                let function = standard::find(temporal_kind(text));
+                return Ok(Node::Call(function, vec![Node::Literal(text.clone().into())]));
+            }
+            [Token::Word("function"), Token::Sign("("), ..] => return Err("functions cannot be defined here".into()),
+            [Token::Word(name), Token::Sign(":"), ..] => {
+                return Err(format!("arguments go by position here; leave out `{name}:`"));
+            }
+            _ => {}
+        }
         let opening = ["(", "[", "{", "if", "for", "some", "every", "true", "false", "null"];
         Ok(match opening.into_iter().find(|opening| self.take(opening)) {
             Some("(") => self.expression().and_then(|inner| self.require(")").map(|()| inner))?,
@@ -381,6 +394,16 @@ impl Parser<'_> {
             Some(Token::Sign(sign)) => format!("`{sign}`"),
         };
         Err(format!("expected {what}, found {found}"))
+    }
+}
+
+/// The function that reads the text of `@"…"`.
+fn temporal_kind(text: &str) -> &'static str {
+    match text.trim_start_matches('-') {
+        duration if duration.starts_with('P') => "duration",
+        _ if text.contains('T') => "date and time",
+        _ if text.contains(':') => "time",
+        _ => "date",
     }
 }
 

@@ -167,6 +167,9 @@ pub(in crate::feel) fn call(name: &str, given: &[Value], now: &ZonedDateTime) ->
         ("today", []) => now.date().into(),
         ("date", [_]) => day(0)?.into(),
         ("date", [_, _, _]) => Date::new(whole(0)?, small(1)?, small(2)?).ok()?.into(),
+        ("date and time", [Value::Text(text)]) if let Some((local, named)) = text.split_once('@') => {
+            Moment::parse(&format!("{local}[{named}]"), zone)?.instant.into()
+        }
         ("date and time", [value]) => Moment::of(value, zone)?.instant.into(),
         ("date and time", [_, time]) => {
             let Time(seconds) = Temporal::of(time)? else { return None };

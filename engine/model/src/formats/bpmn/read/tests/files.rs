@@ -24,7 +24,7 @@ fn what_is_no_bpmn_or_past_a_limit_is_unreadable() {
         ("\n\n<definitions>\n<a></b>".to_owned(), "UNREADABLE - 4…not well-formed"),
         ("<definitions>\n<process>".to_owned(), "UNREADABLE - 2…cut short"),
         (
-            "<definitions xmlns='https://www.omg.org/spec/DMN/20191111/MODEL/'/>".to_owned(),
+            "<definitions xmlns='http://www.omg.org/spec/CMMN/20151109/MODEL'/>".to_owned(),
             "UNREADABLE - 1…expected BPMN",
         ),
         (file(&["<a>".repeat(50_000), "</a>".repeat(50_000)].concat()), "UNREADABLE - 1…128 levels"),
