@@ -20,6 +20,7 @@ mod page;
 mod public_url;
 mod runtime;
 pub mod service;
+pub mod sheets;
 pub mod store;
 mod tenant;
 mod workers;

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
-use crate::{Fields, Name, ScriptError, Value};
+use crate::{Fields, Name, ScriptError, SharedRule, Value};
 
 /// A script's only view of the world.
 pub trait Host {
@@ -33,8 +33,25 @@ pub trait Host {
     fn decide(&mut self, key: &Name, _variables: Fields) -> Result<(Value, u64), ScriptError> {
         self.decision_inputs(key).map(|_| Default::default())
     }
+    fn shared_rule(&mut self, _name: &str) -> Option<SharedRule> {
+        None
+    }
+    /// The answer, and how many rows were looked at for it. The host keeps what is written until the run has succeeded.
+    fn table(&mut self, _key: &Name, _request: TableRequest) -> Result<(Value, usize), ScriptError> {
+        Err(ScriptError::Fault("only a step's own scripts can use a table".into()))
+    }
     fn now(&self) -> Timestamp;
     fn zone(&self) -> TimeZone;
+}
+
+/// What a script wants of a table. A key is one value, a list of them, or a map that has the key's columns.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TableRequest {
+    Get { key: Value },
+    Find { filter: Fields },
+    Insert { values: Fields },
+    Update { key: Value, values: Fields },
+    Delete { key: Value },
 }
 
 /// The host must load something first. The run ends at once, and no script can catch it.

@@ -11,17 +11,19 @@ mod operator;
 mod rhai;
 mod run;
 mod script;
+mod shared_rule;
 mod source;
 pub mod time;
 mod usage;
 mod value;
 
 pub use error::{ScriptError, SyntaxError};
-pub use host::{Context, Finished, Host, Reach, Unavailable, Write};
+pub use host::{Context, Finished, Host, Reach, TableRequest, Unavailable, Write};
 pub use juel::{BeanCall, bean_call};
 pub use run::MAX_OPERATIONS;
 pub use rust_decimal::Decimal;
 pub use script::{Piece, Script, Template};
+pub use shared_rule::{SharedRule, SharedRules};
 pub use source::Source;
 pub use value::{Fields, MAX_VALUE_BYTES, MAX_VALUE_DEPTH, Name, Value, ValueError, parse_number};
 

@@ -24,6 +24,8 @@ pub(crate) struct Ledger {
     pub events: Vec<(Name, Value)>,
     /// The variable written last, until whoever holds a copy of it has taken note.
     pub just_written: Option<Name>,
+    /// How many shared rules are running, one within the other.
+    pub rule_depth: usize,
 }
 
 impl Ledger {

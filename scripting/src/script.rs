@@ -12,9 +12,9 @@ use jiff::tz::TimeZone;
 use crate::run::{Ledger, MAX_OPERATIONS, Outcome, Run, fault};
 use crate::usage::Usage;
 use crate::{Context, Fields, Finished, Host, MAX_VALUE_DEPTH, Name, ScriptError, Source, SyntaxError, Unavailable};
-use crate::{Value, ValueError, juel, rhai};
+use crate::{SharedRule, SharedRules, TableRequest, Value, ValueError, juel, rhai, shared_rule};
 
-const MAX_CODE_BYTES: usize = 64 << 10;
+pub(crate) const MAX_CODE_BYTES: usize = 64 << 10;
 /// Models are checked with every script in them, so working out a constant must be quick.
 const MAX_CONSTANT_OPERATIONS: u64 = 5_000;
 
@@ -63,8 +63,24 @@ impl Script {
         &self.0.source
     }
 
+    /// Why it cannot run in a place that has no shared rules.
     pub fn syntax_error(&self) -> Option<&SyntaxError> {
-        self.0.program.as_ref().err()
+        self.0.usage.rule_calls.first().map(|call| &call.unknown).or(self.0.program.as_ref().err())
+    }
+
+    /// Why it cannot run beside these shared rules.
+    pub fn error_among(&self, rules: &SharedRules) -> Option<SyntaxError> {
+        shared_rule::wrong_call(&self.0.usage, rules).or_else(|| self.0.program.as_ref().err().cloned())
+    }
+
+    /// The functions that it calls, and that only shared rules could be.
+    pub fn called_rules(&self) -> impl Iterator<Item = &Name> {
+        self.0.usage.rule_calls.iter().map(|call| &call.name)
+    }
+
+    /// The keys of all the tables that it can read or write, other than through a shared rule.
+    pub fn tables(&self) -> &BTreeSet<Name> {
+        &self.0.usage.tables
     }
 
     /// Whether it is JUEL with something around or between its `${…}`, and so always gives text.
@@ -181,6 +197,15 @@ impl Host for Nowhere {
     }
 
     fn decision_inputs(&mut self, _: &Name) -> Result<Vec<Name>, ScriptError> {
+        Err(ScriptError::Unavailable)
+    }
+
+    fn shared_rule(&mut self, _: &str) -> Option<SharedRule> {
+        self.asked.set(true);
+        None
+    }
+
+    fn table(&mut self, _: &Name, _: TableRequest) -> Result<(Value, usize), ScriptError> {
         Err(ScriptError::Unavailable)
     }
 

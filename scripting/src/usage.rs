@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::Name;
+use crate::library::reaches_a_table;
+use crate::{Name, SyntaxError};
 
 #[derive(Default)]
 pub(crate) struct Usage {
@@ -10,8 +11,18 @@ pub(crate) struct Usage {
     pub writes: BTreeSet<Name>,
     pub local_writes: BTreeSet<Name>,
     pub thrown_codes: BTreeSet<Name>,
+    pub tables: BTreeSet<Name>,
+    pub rule_calls: Vec<RuleCall>,
     /// Names whose absence the script expects.
     tested: BTreeSet<Name>,
+}
+
+/// A call of a function that is neither built in nor the script's own, and so must be a shared rule.
+pub(crate) struct RuleCall {
+    pub name: Name,
+    pub arguments: usize,
+    /// What is wrong if there is no such rule.
+    pub unknown: SyntaxError,
 }
 
 impl Usage {
@@ -29,6 +40,7 @@ impl Usage {
             "set_var" | "set_outer" | "set_global" => &mut self.writes,
             "set_local" => &mut self.local_writes,
             "throw_error" => &mut self.thrown_codes,
+            _ if reaches_a_table(function) => &mut self.tables,
             _ => return,
         };
         names.insert(argument.into());

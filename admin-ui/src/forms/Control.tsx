@@ -6,6 +6,7 @@ import { UserPicker, UsersPicker } from "@/ui/UserPicker";
 import { words } from "@/ui/words";
 import { AttachmentsInput } from "./Attachments";
 import { t } from "./messages";
+import { RowPicker } from "./RowPicker";
 import type { Slot } from "./slots";
 
 const SEARCHABLE_FROM_OPTIONS = 10;
@@ -59,6 +60,7 @@ function useTyped<Typed>(slot: Slot, show: (value: unknown) => Typed, parse: (ty
 
 export function Control({ slot }: { slot: Slot }) {
   const { field, value, onChange } = slot;
+  if (field.properties?.table) return <RowPicker slot={slot} wrapper={wrapperOf(slot)} />;
   if (field.properties?.picker === "user") {
     if (field.type === "taglist")
       return <UsersPicker {...wrapperOf(slot)} by="username" value={(value ?? []) as string[]} onChange={onChange} />;

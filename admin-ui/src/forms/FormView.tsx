@@ -15,6 +15,7 @@ import "./form.css";
 import { LiveForm } from "./LiveForm";
 import { t } from "./messages";
 import type { Component, Values } from "./schema";
+import { filledPaths } from "./slots";
 
 export type { LiveForm };
 
@@ -22,8 +23,8 @@ interface Props {
   schema: unknown;
   data: unknown;
   readOnly?: boolean;
-  /** Where the files in `data` may be downloaded from. */
-  source?: { task: string } | { instance: string };
+  /** Where the files in `data` may be downloaded from, and whose form it is that asks for a table's rows. */
+  source?: { task: string } | { instance: string } | { process: string };
   /** Laid over `data`, such as a draft. */
   edits?: Values;
   /** The user changed something. */
@@ -67,5 +68,12 @@ export function FormView({ schema, data, readOnly = false, source, edits, onEdit
 
 function Fields({ form }: { form: LiveForm }) {
   const slots = useSyncExternalStore(form.slots.subscribe, form.slots.all);
-  return slots.map((slot) => createPortal(<Field slot={slot} />, slot.element, slot.id));
+  const filled = filledPaths(slots);
+  return slots.map((slot) =>
+    createPortal(
+      <Field slot={filled.includes(slot.path) ? { ...slot, isFixed: true } : slot} />,
+      slot.element,
+      slot.id,
+    ),
+  );
 }

@@ -67,6 +67,16 @@ export class LiveForm {
     return this.#form._getState().data;
   }
 
+  /** Sets values by their whole paths, also those of fields that are hidden just now. */
+  fill(values: Values) {
+    const data = structuredClone(this.data());
+    const types = new Map(this.#occurrences().map(([{ valuePath }, { type }]) => [valuePath.join("."), type]));
+    for (const [path, value] of Object.entries(values)) {
+      put(data, path.split("."), types.get(path)?.startsWith("text") ? String(value ?? "") : value);
+    }
+    this.#form._setState({ data });
+  }
+
   variables(): Values {
     const variables: Values = structuredClone(this.#form._getSubmitData());
     const fixed = new Set(this.slots.all().flatMap(({ isFixed, path }) => (isFixed ? [path] : [])));

@@ -12,7 +12,7 @@ export interface Component {
   readonly?: boolean | string;
   disabled?: boolean;
   validate?: { required?: boolean; validationType?: string };
-  properties?: { picker?: string };
+  properties?: { picker?: string; table?: string; fill?: string };
   appearance?: { prefixAdorner?: string; suffixAdorner?: string };
   decimalDigits?: number;
   serializeToString?: boolean;
@@ -48,6 +48,12 @@ export function isAttachments(value: unknown): value is Attachment[] {
 }
 
 export const labelOf = (field: Component) => field.label || field.dateLabel || field.timeLabel || "";
+
+/** Reads a custom property such as `iban=account, terms=days`. */
+export function pairsIn(text = "") {
+  const pairs = text.split(/[,，]/).map((pair) => pair.split("=").map((side) => side.trim()));
+  return pairs.filter((pair): pair is [string, string] => pair.length === 2);
+}
 
 /** Errors in a folded row would go unseen, and the page has buttons of its own. */
 export function prepared(component: Component, readOnly: boolean): Component {

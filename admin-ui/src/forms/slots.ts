@@ -4,7 +4,7 @@
 import * as viewer from "@bpmn-io/form-js-viewer";
 import { h, type FunctionComponent } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { escapeMarkdown, isRecord, labelOf, type Component, type Values } from "./schema";
+import { escapeMarkdown, isRecord, labelOf, pairsIn, type Component, type Values } from "./schema";
 
 const SLOTTED_TYPES = "textfield textarea number datetime checkbox radio checklist select taglist filepicker iframe";
 
@@ -64,6 +64,13 @@ export class Slots {
     if (this.#snapshot) queueMicrotask(() => this.#listeners.forEach((listener) => listener()));
     this.#snapshot = undefined;
   }
+}
+
+/** The paths of the fields that a chosen row fills. They lie in the same group as their picker. */
+export function filledPaths(slots: Slot[]) {
+  return slots.flatMap(({ field, path }) =>
+    pairsIn(field.properties?.table && field.properties.fill).map(([key]) => path.slice(0, -field.key!.length) + key),
+  );
 }
 
 function optionsOf(list: unknown): Option[] {

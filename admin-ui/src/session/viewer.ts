@@ -27,6 +27,11 @@ export const MembershipQuery = graphql(`
       permission
       process
     }
+    tables(first: 1) {
+      nodes {
+        key
+      }
+    }
   }
 `);
 
@@ -34,10 +39,14 @@ type Membership = ResultOf<typeof MembershipQuery>;
 export type Permission = Membership["myPermissions"][number]["permission"];
 export type Viewer = ReturnType<typeof viewerOf>;
 
-export const PLATFORM: Membership = { tenant: { slug: "", name: "", timeZone: "UTC" }, myPermissions: [] };
+export const PLATFORM: Membership = {
+  tenant: { slug: "", name: "", timeZone: "UTC" },
+  myPermissions: [],
+  tables: { nodes: [] },
+};
 const IMPLYING_VIEW: Permission[] = ["OPERATE", "MIGRATE"];
 
-export function viewerOf({ me }: ResultOf<typeof ViewerQuery>, { tenant, myPermissions }: Membership) {
+export function viewerOf({ me }: ResultOf<typeof ViewerQuery>, { tenant, myPermissions, tables }: Membership) {
   const roles = me.roles ?? [];
   const isOperator = tenant.slug === PLATFORM.tenant.slug;
   const isAdmin = !isOperator && roles.includes("admin");
@@ -51,6 +60,7 @@ export function viewerOf({ me }: ResultOf<typeof ViewerQuery>, { tenant, myPermi
     tenant,
     isOperator,
     isAdmin,
+    readsTables: tables.nodes.length > 0,
     /** Without a key: for any process at all. */
     may: (wanted: Permission, processKey?: string) =>
       isAdmin || grantsOf(wanted).some(({ process }) => !processKey || !process || process === processKey),

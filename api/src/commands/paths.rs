@@ -102,6 +102,9 @@ fn kind(path: &Path) -> anyhow::Result<Kind> {
     if name.ends_with("scenarios.json") {
         return Ok(Kind::Scenarios);
     }
+    if name.ends_with(".table.json") || name.ends_with(".rhai") {
+        return Ok(Kind::Model);
+    }
     if !name.ends_with(".json") {
         let is_model = [".bpmn", ".bpmn20.xml", ".form", ".dmn", ".dmn11.xml", ".dmn.xml"]
             .iter()

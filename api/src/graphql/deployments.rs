@@ -73,7 +73,7 @@ struct Deployment {
     processes: Vec<Process>,
     /// The latest version of each decision in its files.
     decisions: Vec<Decision>,
-    /// False if every model, decision and form was the same as its latest version.
+    /// False if every file was the same as its latest version.
     changed: bool,
     /// Warnings, and the errors that `force` overrode.
     findings: Vec<Finding>,
@@ -97,7 +97,8 @@ impl From<ResourceInput> for Resource {
 /// Files to deploy.
 #[derive(InputObject)]
 struct DeployInput {
-    /// Models (.bpmn, .bpmn20.xml, .json), forms (.form) and decisions (.dmn), deployed together or not at all.
+    /// Models (.bpmn, .bpmn20.xml, .json), forms (.form), decisions (.dmn), tables (.table.json) and shared rules
+    /// (.rhai), deployed together or not at all.
     resources: Vec<ResourceInput>,
     /// Deploy in spite of DEAD_END, DEADLOCK and NO_WAY_OUT findings. Audited.
     force: Option<bool>,

@@ -111,6 +111,8 @@ enum HistoryKind {
     Warned,
     /// A decision was made. `detail` is its key. `value` has its `version`, and the `rules` that fired.
     DecisionMade,
+    /// A script wrote to the table in `detail`. `value` has the row's `key`, and the changed `values`, or null if it is gone.
+    RowWritten,
     /// The instance moved to another version. `detail` gives both, as `1 → 2`.
     InstanceMigrated,
     /// The instance was repaired. `value` is the reason, and the entries that follow say what changed.

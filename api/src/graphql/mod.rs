@@ -50,7 +50,11 @@ mod roles;
 pub mod scalars;
 mod secrets;
 mod sessions;
+mod shared_rules;
 mod stand_ins;
+mod table_import;
+mod table_rows;
+mod tables;
 mod task_actions;
 mod tasks;
 mod tenants;
@@ -100,6 +104,7 @@ struct Query(
     rehearsal::RehearsalQueries,
     designing::DesignQueries,
     decisions::DecisionQueries,
+    SharingQueries,
     model_drafts::ModelDraftQueries,
     figures::FigureQueries,
     doctor::DoctorQueries,
@@ -120,6 +125,7 @@ struct Mutation(
     calendar::CalendarMutations,
     MailMutations,
     deployments::DeploymentMutations,
+    SharingMutations,
     model_drafts::ModelDraftMutations,
     notifications::NotificationMutations,
     instance_control::InstanceMutations,
@@ -179,6 +185,19 @@ struct MailMutations(
     password_links::PasswordLinkMutations,
     oidc::OidcMutations,
 );
+
+/// Tables and shared rules.
+#[derive(MergedObject, Default)]
+struct SharingQueries(
+    tables::TableQueries,
+    table_rows::RowQueries,
+    table_import::TableImportQueries,
+    shared_rules::RuleQueries,
+);
+
+/// Tables.
+#[derive(MergedObject, Default)]
+struct SharingMutations(tables::TableMutations, table_rows::RowMutations, table_import::TableImportMutations);
 
 type ApiSchema = Schema<Query, Mutation, Subscription>;
 

@@ -7,7 +7,7 @@ use stepwell_engine::{Error, Result};
 
 use super::caller;
 
-/// A CSV file with a `username` column, and any of `name`, `email`, `roles`, `manager`, `department` and `enabled`.
+/// A CSV or XLSX file with a `username` column, and any of `name`, `email`, `roles`, `manager`, `department` and `enabled`.
 #[derive(InputObject)]
 struct ImportUsersInput {
     /// The file's bytes, in Base64. Give this or `text`.
@@ -20,16 +20,19 @@ struct ImportUsersInput {
 
 impl ImportUsersInput {
     fn upload(self) -> Result<Upload> {
-        match (self.base64, self.text) {
-            (None, Some(text)) => Ok(Upload { bytes: text.into_bytes(), encoding: None }),
-            (Some(mut base64), None) => {
-                base64.retain(|character| !character.is_ascii_whitespace());
-                let bytes =
-                    BASE64_STANDARD.decode(base64).map_err(|cause| Error::invalid("base64", cause.to_string()))?;
-                Ok(Upload { bytes, encoding: self.encoding })
-            }
-            _ => Err(Error::invalid("", "Give either `base64` or `text`.")),
+        upload(self.base64, self.encoding, self.text)
+    }
+}
+
+pub(super) fn upload(base64: Option<String>, encoding: Option<String>, text: Option<String>) -> Result<Upload> {
+    match (base64, text) {
+        (None, Some(text)) => Ok(Upload { bytes: text.into_bytes(), encoding: None }),
+        (Some(mut base64), None) => {
+            base64.retain(|character| !character.is_ascii_whitespace());
+            let bytes = BASE64_STANDARD.decode(base64).map_err(|cause| Error::invalid("base64", cause.to_string()))?;
+            Ok(Upload { bytes, encoding })
         }
+        _ => Err(Error::invalid("", "Give either `base64` or `text`.")),
     }
 }
 

@@ -9,7 +9,9 @@ mod graphql;
 mod hooks;
 mod oidc;
 mod proxies;
+mod sheets;
 mod socket;
+mod tables;
 mod web_app;
 
 use std::net::TcpListener;
@@ -60,6 +62,7 @@ pub(crate) async fn serve(
             .service(web::resource("/hooks/{tenant}/{name}").post(hooks::receive))
             .service(web::resource("/graphql").post(graphql::handle).get(graphql::handle))
             .service(web::resource("/audit.csv").get(audit::export))
+            .service(web::resource("/tables/{key}/rows.{extension}").get(tables::export))
             .service(web::resource("/files").post(files::upload))
             .service(web::resource("/files/{id}").get(files::download).delete(files::discard))
             .service(camunda::routes())

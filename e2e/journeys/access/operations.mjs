@@ -10,7 +10,8 @@ import assert from "node:assert/strict";
 import { PASSWORD, eventually } from "../../harness/index.mjs";
 import { finished, retireVersion, startMany, startMigration } from "../../harness/batches.mjs";
 import { dmn } from "../../harness/decisions.mjs";
-import { act } from "../../harness/processes.mjs";
+import { act, line } from "../../harness/processes.mjs";
+import { BALANCES, saveRow, tableFile } from "../../harness/tables.mjs";
 import { MODEL } from "./office.mjs";
 
 const ANYONE = { others: "ok" };
@@ -58,6 +59,28 @@ const resources = (name) => [{ name: "case.json", content: JSON.stringify({ ...M
 const DESIGNERS = only("designer neighbour admin foreigner");
 const TABLE = { id: "rate", inputs: [["1", "integer"]], outputs: [["rate", "integer"]], rules: [["-", "2"]] };
 const decision = ({ admin }) => admin.deploy({ "rate.dmn": dmn(TABLE) }).then(() => ({ key: TABLE.id }));
+/** Its readers are the viewers, its editors the supervisors, and it is given to the designer's process. */
+const GUARDED = { ...BALANCES, readers: ["viewers"], editors: ["supervisors"], processes: ["case"] };
+const TABLE_READERS = {
+  ...MEMBERS,
+  others: "nothing",
+  "viewer supervisor designer admin": "ok",
+  "migrator operatingKey": "nothing",
+};
+const TABLE_EDITORS = {
+  ...MEMBERS,
+  others: "NOT_FOUND",
+  "viewer designer": "FORBIDDEN",
+  "supervisor admin": "ok",
+  "migrator operatingKey": "NOT_FOUND",
+};
+/** Arguments, once the table has a fresh row. */
+const withRow = (make) => async (office) => {
+  await office.admin.deploy(tableFile(GUARDED));
+  return make((await saveRow(office.admin, "balances", { employee: office.name(), days: 1 })).key, office);
+};
+const SHEET = withRow((key) => ({ input: { table: "balances", text: `employee,days\n${key},2` } }));
+const rule = ({ admin }) => admin.deploy({ "one.rhai": "fn one() { 1 }" });
 const modelDraft = async ({ admin }) =>
   (await admin.query('{ modelDraft(key: "case") { key revision } }')) ??
   admin.mutate("saveModelDraft", { key: "case", resources: resources("draft") }, "key revision");
@@ -319,6 +342,40 @@ export const OPERATIONS = {
   evaluateDecision: {
     args: async (office) => ({ input: await decision(office) }),
     expect: { ...DESIGNERS, foreigner: "NOT_FOUND" },
+  },
+  sharedRule: {
+    args: (office) => rule(office).then(() => ({ name: "one" })),
+    expect: { ...DESIGNERS, foreigner: "nothing" },
+  },
+  sharedRules: { args: (office) => rule(office).then(() => ({})), expect: { ...DESIGNERS, foreigner: "nothing" } },
+  table: { args: withRow(() => ({ key: "balances" })), expect: TABLE_READERS },
+  tables: { args: withRow(() => ({})), expect: TABLE_READERS },
+  tableRows: { args: withRow(() => ({ table: "balances" })), expect: { ...TABLE_EDITORS, "viewer designer": "ok" } },
+  previewTableImport: { args: SHEET, expect: TABLE_EDITORS },
+  importTableRows: { args: SHEET, expect: TABLE_EDITORS, audit: "table.imported" },
+  saveTableRow: {
+    args: withRow((key) => ({ input: { table: "balances", key, values: { days: 2 } } })),
+    expect: TABLE_EDITORS,
+    audit: "row.updated",
+  },
+  deleteTableRows: {
+    args: withRow((key) => ({ input: { table: "balances", keys: [key] } })),
+    expect: TABLE_EDITORS,
+    audit: "rows.deleted",
+  },
+  deleteTable: {
+    args: ({ admin }) =>
+      admin.deploy(tableFile({ ...BALANCES, key: "spare" })).then(() => ({ input: { key: "spare" } })),
+    expect: ADMIN_BY_ID,
+    audit: "table.deleted",
+  },
+  formOptions: {
+    args: withRow(async (_, { admin }) => {
+      const form = { components: [{ type: "select", key: "who", properties: { table: "balances" } }] };
+      await admin.deploy(line("picking", [{ id: "start", type: "startEvent", form }]));
+      return { input: { process: "picking", field: "who" } };
+    }),
+    expect: { ...MEMBERS, foreigner: "NOT_FOUND", ...NO_PLAIN_KEYS },
   },
   roleNames: { expect: DESIGNERS },
   modelDraft: {

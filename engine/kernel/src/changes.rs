@@ -5,6 +5,7 @@ use std::sync::Arc;
 use stepwell_scripting::{Fields, Name, Value};
 
 use crate::migration::Report;
+use crate::tables::Written;
 use crate::{Event, Head, InstanceView, Key, Part, PartId, UserId, ValueId, Wait};
 
 #[derive(Clone, Debug)]
@@ -21,6 +22,8 @@ pub struct Changes {
     pub history: Vec<Event>,
     /// What must leave the root once the step is committed.
     pub effects: Vec<Effect>,
+    /// The rows of tables.
+    pub rows: Written,
     /// What a migration or repair came to.
     pub report: Option<Box<Report>>,
 }
@@ -36,6 +39,7 @@ impl Changes {
             waits: Vec::new(),
             history: Vec::new(),
             effects: Vec::new(),
+            rows: Written::new(),
             report: None,
         }
     }

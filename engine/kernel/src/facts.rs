@@ -9,6 +9,7 @@ use stepwell_model::forms::Attachment;
 use stepwell_model::schedule::Calendar;
 use stepwell_scripting::{Fields, Name, Value};
 
+use crate::tables::{Shelf, TableNeed};
 use crate::{DefinitionId, PartId, UserId, ValueId};
 
 /// The built-in role of a tenant's administrators.
@@ -26,6 +27,7 @@ pub enum Need {
     Definition(DefinitionId),
     Callee(Callee),
     Decision(Callee),
+    Table(TableNeed),
     Person(UserId),
     Username(Name),
     Role(Name),
@@ -69,6 +71,7 @@ pub trait Facts {
     fn members(&self, role: &Name) -> Result<Arc<[UserId]>, Need>;
     /// A file that this user has uploaded, and not yet submitted.
     fn upload(&self, owner: UserId, id: &Name) -> Result<Option<Attachment>, Need>;
+    fn shelf(&self) -> &Shelf;
     fn zone(&self) -> TimeZone;
     fn calendar(&self) -> Arc<Calendar>;
 }

@@ -107,6 +107,8 @@ pub enum EventKind {
     Warned = 63,
     /// `detail` is the decision. `value` has its `version`, and the `rules` that fired.
     DecisionMade = 64,
+    /// `detail` is the table. `value` has the row's `key`, and the `values` that changed, or null if it was deleted.
+    RowWritten = 66,
     /// `detail` gives the two versions, as `1 → 2`.
     InstanceMigrated = 100,
     /// `value` is the reason.

@@ -26,6 +26,7 @@ mod scripts;
 mod state;
 mod step;
 mod submission;
+pub mod tables;
 mod trigger;
 mod variables;
 mod workbench;

@@ -8,13 +8,15 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use stepwell_model::ScriptTask;
 use stepwell_scripting::{
-    Context, Fields, Finished, Host, Name, Reach, Script, ScriptError, Template, Unavailable, Value,
+    Context, Fields, Finished, Host, Name, Reach, Script, ScriptError, SharedRule, TableRequest, Template, Unavailable,
+    Value,
 };
 
 use crate::activity::decision::Made;
 use crate::agenda::Stage;
 use crate::state::Tree;
 use crate::step::{Attempt, Halt, Place, Run};
+use crate::tables::{Clerk, Refusal};
 use crate::*;
 
 /// How many of a script's operations take about as long as one of the agenda's.
@@ -94,9 +96,9 @@ impl Run<'_> {
         script: &Script,
         extras: &Fields,
     ) -> Attempt<Result<Finished, ScriptError>> {
-        let mut sight = Sight { run: self, place, scope, extras, need: None, decided: Vec::new() };
+        let mut sight = Sight::new(self, place, scope, extras);
         let result = script.run(&mut sight);
-        let Sight { need, decided, .. } = sight;
+        let Sight { need, decided, clerk: Clerk { written, .. }, .. } = sight;
         if let Some(need) = need {
             return Err(need.into());
         }
@@ -107,6 +109,7 @@ impl Run<'_> {
         };
         self.work += finished.cost / SCRIPT_OPERATIONS_PER_WORK;
         decided.iter().for_each(|made| self.record_decision(place, made));
+        self.keep_rows(place, written);
         for write in finished.writes.drain(..) {
             self.write(scope, &write.name, write.value, write.reach)?;
         }
@@ -120,8 +123,8 @@ impl Run<'_> {
 
     /// Those of these names that a script would find.
     pub(crate) fn in_sight(&self, place: &Place, names: &BTreeSet<Name>) -> Result<Fields, Need> {
-        let sight =
-            Sight { run: self, place, scope: place.key, extras: &Fields::new(), need: None, decided: Vec::new() };
+        let extras = Fields::new();
+        let sight = Sight::new(self, place, place.key, &extras);
         names
             .iter()
             .filter_map(|name| Some(sight.look_up(name).transpose()?.map(|value| (name.clone(), value))))
@@ -183,9 +186,15 @@ struct Sight<'a, 'run> {
     extras: &'a Fields,
     need: Option<Need>,
     decided: Vec<Made>,
+    clerk: Clerk<'a>,
 }
 
-impl Sight<'_, '_> {
+impl<'a, 'run> Sight<'a, 'run> {
+    fn new(run: &'a Run<'run>, place: &'a Place, scope: Key, extras: &'a Fields) -> Self {
+        let clerk = Clerk::new(run.facts.shelf(), &run.rows);
+        Sight { run, place, scope, extras, need: None, decided: Vec::new(), clerk }
+    }
+
     /// A model's own variable hides a built-in name, since many imported models have one called `initiator`. But one that
     /// could pass for a person does not, or whoever sends a message could claim any role.
     fn look_up(&self, name: &str) -> Result<Option<Value>, Need> {
@@ -270,6 +279,23 @@ impl Host for Sight<'_, '_> {
         let deployed = self.latest_decision(key)?;
         let made = self.decided.push_mut(self.run.make_decision(deployed, variables).map_err(ScriptError::Fault)?);
         Ok((made.evaluation.value(), made.evaluation.cost))
+    }
+
+    fn shared_rule(&mut self, name: &str) -> Option<SharedRule> {
+        self.place.definition.process().rules.get(name).cloned()
+    }
+
+    fn table(&mut self, key: &Name, request: TableRequest) -> Result<(Value, usize), ScriptError> {
+        self.clerk.serve(key, request).map_err(|refusal| match refusal {
+            Refusal::Needs(need) => {
+                self.need = Some(Need::Table(need));
+                ScriptError::Unavailable
+            }
+            Refusal::Misfit(error) => {
+                let column = if error.path.is_empty() { String::new() } else { format!(", column `{}`", error.path) };
+                ScriptError::Fault(format!("the table `{key}`{column}: {}", error.message))
+            }
+        })
     }
 
     fn now(&self) -> Timestamp {

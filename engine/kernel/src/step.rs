@@ -9,12 +9,25 @@ use stepwell_scripting::Name;
 use crate::agenda::{Operation, Stage};
 use crate::migration::Report;
 use crate::state::{Draft, Tree};
+use crate::tables::Written;
 use crate::trigger::condition::ChangedVariable;
 use crate::*;
 
 /// Runs a command. The state is left alone: [`State::apply`] the changes once they are stored.
 pub fn step(facts: &dyn Facts, state: &State, command: &Command, occasion: Occasion) -> Result<Changes, Stop> {
+    step_after(Written::new(), facts, state, command, occasion)
+}
+
+/// For a run that is never stored: `rows` is what its earlier steps wrote to tables, and the changes add to that.
+pub(crate) fn step_after(
+    rows: Written,
+    facts: &dyn Facts,
+    state: &State,
+    command: &Command,
+    occasion: Occasion,
+) -> Result<Changes, Stop> {
     let mut run = Run {
+        rows,
         facts,
         occasion,
         tree: Draft::new(state),
@@ -45,6 +58,7 @@ pub(crate) struct Run<'a> {
     definitions: Vec<(DefinitionId, Arc<Definition>)>,
     pub history: Vec<Event>,
     pub effects: Vec<Effect>,
+    pub rows: Written,
     pub instances: BTreeMap<Key, InstanceChange>,
     pub fulfilled: BTreeSet<Key>,
     pub changed_variables: Vec<ChangedVariable>,
@@ -218,6 +232,13 @@ impl Run<'_> {
             }
         }
         let (history, effects, instances) = (self.history, self.effects, self.instances.into_values().collect());
-        Changes { history, effects, instances, report: self.report, ..self.tree.into_changes(&self.fulfilled) }
+        Changes {
+            history,
+            effects,
+            instances,
+            rows: self.rows,
+            report: self.report,
+            ..self.tree.into_changes(&self.fulfilled)
+        }
     }
 }

@@ -3,11 +3,13 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use stepwell_model::Definition;
-use stepwell_model::forms::{Attachment, Desk, FieldError, Form};
+use stepwell_model::forms::{Attachment, Desk, FieldError, Form, Picker};
+use stepwell_model::tables::Row;
 use stepwell_scripting::{Fields, Name, Value};
 
 use crate::state::Tree;
 use crate::step::{Attempt, Run};
+use crate::tables::{Clerk, Refusal};
 use crate::*;
 
 #[derive(Clone, Copy)]
@@ -99,6 +101,15 @@ impl Desk for Counter<'_, '_> {
     fn user(&mut self, username: &Name) -> Option<Name> {
         let id = self.known(self.run.facts.user_named(username))?;
         Some(self.known(self.run.facts.person(id))?.username.clone())
+    }
+
+    fn option(&mut self, picker: &Picker, chosen: &Value) -> Option<(Value, Row)> {
+        let run = self.run;
+        match Clerk::new(run.facts.shelf(), &run.rows).option(picker, chosen) {
+            Ok(found) => found,
+            Err(Refusal::Needs(need)) => self.known(Err(Need::Table(need))),
+            Err(Refusal::Misfit(_)) => None,
+        }
     }
 
     fn upload(&mut self, id: &Name) -> Option<Attachment> {

@@ -10,6 +10,8 @@ use stepwell_model::forms::Attachment;
 use stepwell_model::schedule::Calendar;
 use stepwell_scripting::{Fields, Name, Value};
 
+use crate::step::step_after;
+use crate::tables::{Shelf, Written};
 use crate::*;
 
 /// The definitions and people that an instance on a workbench can see.
@@ -19,6 +21,7 @@ pub struct World {
     people: Vec<Arc<Person>>,
     /// One version of each, which stands for all.
     decisions: BTreeMap<Name, DeployedDecision>,
+    pub shelf: Shelf,
     /// UTC, unless given.
     pub zone: Option<TimeZone>,
     pub calendar: Arc<Calendar>,
@@ -135,6 +138,10 @@ impl Facts for World {
         Ok(None)
     }
 
+    fn shelf(&self) -> &Shelf {
+        &self.shelf
+    }
+
     fn zone(&self) -> TimeZone {
         self.zone.clone().unwrap_or(TimeZone::UTC)
     }
@@ -151,6 +158,8 @@ pub struct Workbench {
     pub state: State,
     pub history: Vec<Event>,
     pub effects: Vec<Effect>,
+    /// What has been written to tables. It lies over the world's own rows, which never change.
+    pub rows: Written,
     /// Every instance so far, as it was when it began or ended.
     pub instances: BTreeMap<Key, InstanceView>,
 }
@@ -166,6 +175,7 @@ impl Workbench {
             state,
             history: Vec::new(),
             effects: Vec::new(),
+            rows: Written::new(),
             instances: BTreeMap::new(),
         }
     }
@@ -189,7 +199,8 @@ impl Workbench {
     /// For a world that resolves its calls one by one.
     pub(crate) fn try_step(&mut self, actor: Option<&Person>, command: &Command) -> Result<Changes, Stop> {
         let occasion = Occasion { actor, on_behalf_of: self.on_behalf_of, now: self.now, budget: self.budget };
-        let changes = step(&self.world, &self.state, command, occasion)?;
+        let changes = step_after(self.rows.clone(), &self.world, &self.state, command, occasion)?;
+        self.rows.clone_from(&changes.rows);
         self.state.apply(&changes);
         self.history.extend(changes.history.iter().cloned());
         self.effects.extend(changes.effects.iter().cloned());

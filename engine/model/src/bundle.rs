@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use stepwell_scripting::Name;
+use stepwell_scripting::{Name, SharedRule, SharedRules};
 
 use crate::decisions::{self, Decision};
 use crate::definition::Definition;
@@ -10,7 +10,8 @@ use crate::finding::{Code, Finding};
 use crate::formats::{self, Content, Draft, Resource};
 use crate::forms::Form;
 use crate::process::{Kind, Node, Process};
-use crate::{generated_forms, rules, soundness, warnings};
+use crate::tables::Table;
+use crate::{generated_forms, rules, sharing, soundness, warnings};
 
 /// What a tenant already has. The default is a check with no server, which knows nothing of that.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,10 @@ pub struct Surroundings {
     pub processes: Option<BTreeSet<Name>>,
     /// The keys of the deployed decisions.
     pub decisions: BTreeSet<Name>,
+    /// The deployed tables, by key.
+    pub tables: BTreeMap<Name, Table>,
+    /// The latest version of each shared rule.
+    pub rules: SharedRules,
 }
 
 /// What some files hold. Its processes may run only if no finding [blocks](Finding::blocks) them.
@@ -34,6 +39,10 @@ pub struct Bundle {
     pub forms: BTreeMap<String, Form>,
     /// Each decision, with the position of its file.
     pub decisions: Vec<(usize, Decision)>,
+    /// Each table, with the position of its file.
+    pub tables: Vec<(usize, Table)>,
+    /// The shared rules that came as files of their own.
+    pub rules: SharedRules,
     /// In the order of their files and lines.
     pub findings: Vec<Finding>,
 }
@@ -55,6 +64,48 @@ impl Bundle {
             self.report(resource, None, [finding.with_help("give each form an id of its own")]);
         }
         self.forms.insert(id, form);
+    }
+
+    fn add_table(&mut self, resource: usize, table: Table) {
+        match self.tables.iter().find(|(_, other)| other.key == table.key).map(|(_, other)| *other == table) {
+            None => self.tables.push((resource, table)),
+            Some(true) => {}
+            Some(false) => {
+                let message = format!("two different tables have the key `{}`", table.key);
+                self.report(resource, None, [Finding::new(Code::Invalid, message)]);
+            }
+        }
+    }
+
+    fn add_rules(&mut self, files: Vec<(usize, (String, SharedRule))>, surroundings: &Surroundings) {
+        self.rules = files.iter().map(|(_, rule)| rule.clone()).collect();
+        let all: SharedRules = surroundings.rules.clone().into_iter().chain(self.rules.clone()).collect();
+        for (resource, (name, rule)) in files {
+            let twice = (self.rules[&name] != rule)
+                .then(|| Finding::new(Code::Invalid, format!("two different shared rules have the name `{name}`")));
+            self.report(resource, None, twice.or_else(|| sharing::check_rule(&name, &rule, &all)));
+        }
+    }
+
+    /// Holds forms and scripts against the tables as they will be. Only a deployment knows which there are.
+    fn check_tables(&mut self, form_files: &[(usize, String)], surroundings: &Surroundings) {
+        let mut tables = surroundings.tables.clone();
+        tables.extend(self.tables.iter().map(|(_, table)| (table.key.clone(), table.clone())));
+        let mut found = Vec::new();
+        for (resource, id) in form_files {
+            found.push((*resource, None, sharing::check_pickers(id, &self.forms[id], &tables)));
+        }
+        for (resource, definition) in &self.processes {
+            let process = definition.process();
+            let others = process.forms.iter().filter(|(id, _)| !self.forms.contains_key(*id));
+            let mut findings: Vec<_> =
+                others.flat_map(|(id, form)| sharing::check_pickers(id, form, &tables)).collect();
+            if surroundings.processes.is_some() {
+                findings.extend(sharing::unknown_tables(process, &tables));
+            }
+            found.push((*resource, Some(process.key.clone()), findings));
+        }
+        found.into_iter().for_each(|(resource, process, findings)| self.report(resource, process.as_ref(), findings));
     }
 
     fn add_decisions(&mut self, resource: usize, all: Vec<Decision>, surroundings: &Surroundings) {
@@ -97,6 +148,7 @@ impl Bundle {
         let Draft { mut process, mut findings, generated } = draft;
         findings.extend(rules::check_embedded_forms(&process));
         self.attach_forms(&mut process, surroundings);
+        process.attach_rules(&self.rules, &surroundings.rules);
         generated_forms::lock_earlier_values(&mut process, &generated, &mut findings);
         let definition = Definition::new(process);
         let mut findings = rules::check(&definition, findings);
@@ -127,17 +179,21 @@ impl Bundle {
 /// Reads models and forms, and reports all that is wrong with them at once.
 pub fn read(resources: &[Resource], surroundings: &Surroundings) -> Bundle {
     let mut bundle = Bundle::default();
-    let mut drafts = Vec::new();
+    let (mut drafts, mut rule_files, mut form_files) = (Vec::new(), Vec::new(), Vec::new());
     for (resource, file) in resources.iter().enumerate() {
-        let Content { processes, form, decisions, findings } = formats::read(file);
+        let Content { processes, form, decisions, table, rule, findings } = formats::read(file);
         bundle.report(resource, None, findings);
         bundle.add_decisions(resource, decisions, surroundings);
         drafts.extend(processes.into_iter().map(|draft| (resource, draft)));
+        rule_files.extend(rule.map(|rule| (resource, rule)));
+        table.into_iter().for_each(|table| bundle.add_table(resource, table));
         if let Some((id, form)) = form {
+            form_files.push((resource, id.clone()));
             bundle.report(resource, None, rules::check_form(&id, &form));
             bundle.add_form(resource, id, form);
         }
     }
+    bundle.add_rules(rule_files, surroundings);
     let mut keys = BTreeMap::new();
     for (resource, Draft { process, .. }) in &drafts {
         // Files that are only checked together, such as two drafts of one model, need not be deployed together.
@@ -153,6 +209,7 @@ pub fn read(resources: &[Resource], surroundings: &Surroundings) -> Bundle {
     for (resource, draft) in drafts {
         bundle.add_process(resource, draft, &keys, surroundings);
     }
+    bundle.check_tables(&form_files, surroundings);
     bundle.examine(surroundings);
     bundle.findings.sort_by_key(|finding| (finding.resource, finding.line));
     bundle

@@ -105,6 +105,8 @@ codes! {
     EmptyRole = "EMPTY_ROLE", Warning;
     /// A step makes a decision that is not deployed.
     UnknownDecision = "UNKNOWN_DECISION", Warning;
+    /// A script or a form uses a table that is not deployed.
+    UnknownTable = "UNKNOWN_TABLE", Warning;
     /// Two rules of a decision table match where only one may, or one hides another.
     RulesOverlap = "RULES_OVERLAP", Warning;
     /// No rule of a decision table matches some input.

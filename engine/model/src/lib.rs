@@ -15,11 +15,13 @@ mod numbering;
 mod process;
 mod rules;
 pub mod schedule;
+mod sharing;
 #[cfg(test)]
 #[path = "../tests/soundness/sketch.rs"]
 mod sketch;
 pub mod soundness;
 mod spelling;
+pub mod tables;
 mod warnings;
 mod wording;
 

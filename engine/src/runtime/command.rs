@@ -165,7 +165,7 @@ pub(super) async fn carry_out(
     decide: Decide<'_>,
 ) -> Result<Done, Failure> {
     let engine = turn.tenant().engine().clone();
-    let mut facts = Gathered::new(turn.tenant().clone());
+    let (mut facts, mut place_in_queue) = (Gathered::new(turn.tenant().clone()), None);
     for _ in 0..MAX_ROUNDS_OF_NEEDS {
         let outcome;
         (turn, facts, outcome) = match decide(turn.root(), turn.state()) {
@@ -181,7 +181,22 @@ pub(super) async fn carry_out(
             }
         };
         let failure = match outcome {
-            Ok(stepped) => return commit(turn, stepped).await,
+            Ok(stepped) => {
+                if let Some(queue) =
+                    turn.tenant().row_queue(&stepped.done.changes.rows).filter(|_| place_in_queue.is_none())
+                {
+                    place_in_queue = queue.clone().try_lock_owned().ok();
+                    if place_in_queue.is_none() {
+                        // Whoever is ahead is about to change the rows that this step has read.
+                        place_in_queue = Some(queue.lock_owned().await);
+                        facts.shelf = Default::default();
+                        continue;
+                    }
+                }
+                let outcome = commit(turn, stepped).await;
+                drop(place_in_queue);
+                return outcome;
+            }
             Err(Halt::Needs(needs)) => {
                 Box::pin(meet(&mut turn, &mut facts, &needs)).await?;
                 continue;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use jiff::tz::TimeZone;
+use stepwell_kernel::tables::Shelf;
 use stepwell_kernel::{Callee, DefinitionId, DeployedDecision, Facts, Need, Person, UserId};
 use stepwell_model::Definition;
 use stepwell_model::forms::Attachment;
@@ -15,6 +16,7 @@ use crate::{Result, Tenant};
 /// Holds on to what it loads, because a cache may drop it again before the step is rerun.
 pub(crate) struct Gathered {
     tenant: Tenant,
+    pub(super) shelf: Shelf,
     definitions: BTreeMap<DefinitionId, Arc<Definition>>,
     callees: BTreeMap<Callee, Option<DefinitionId>>,
     decisions: BTreeMap<Callee, Option<DeployedDecision>>,
@@ -29,6 +31,7 @@ impl Gathered {
     pub fn new(tenant: Tenant) -> Self {
         Gathered {
             tenant,
+            shelf: Shelf::default(),
             definitions: BTreeMap::new(),
             callees: BTreeMap::new(),
             decisions: BTreeMap::new(),
@@ -51,6 +54,7 @@ impl Gathered {
             Need::Username(name) => {
                 self.usernames.insert(name.clone(), tenant.enabled_user(name).await?.map(|person| person.id));
             }
+            Need::Table(need) => Box::pin(tenant.load_table_part(&mut self.shelf, need)).await?,
             Need::Role(_) => self.held_roles = Some(tenant.held_roles().await?),
             Need::Members(role) => _ = self.members.insert(role.clone(), tenant.members(role).await?),
             Need::Upload(owner, id) => {
@@ -105,6 +109,10 @@ impl Facts for Gathered {
 
     fn upload(&self, owner: UserId, id: &Name) -> Result<Option<Attachment>, Need> {
         self.uploads.get(&(owner, id.clone())).cloned().ok_or_else(|| Need::Upload(owner, id.clone()))
+    }
+
+    fn shelf(&self) -> &Shelf {
+        &self.shelf
     }
 
     fn zone(&self) -> TimeZone {

@@ -18,6 +18,7 @@ mod projection;
 pub(crate) mod signals;
 mod starting;
 mod stepping;
+mod tables;
 mod tallies;
 mod trial;
 mod turn;
@@ -31,6 +32,7 @@ pub(crate) use lineage::Lineage;
 use offers::Offers;
 use pacing::Pacing;
 pub(crate) use pass::Pass;
+use tables::RowQueues;
 use turn::Roots;
 
 use crate::store::{Commit, Rows};
@@ -42,11 +44,18 @@ pub(crate) struct Runtime {
     ids: Ids,
     pacing: Pacing,
     offers: Offers,
+    row_queues: RowQueues,
 }
 
 impl Runtime {
     pub fn new() -> Result<Self> {
-        Ok(Runtime { roots: Roots::new(), ids: Ids::new()?, pacing: Pacing::new(), offers: Offers::default() })
+        Ok(Runtime {
+            roots: Roots::new(),
+            ids: Ids::new()?,
+            pacing: Pacing::new(),
+            offers: Offers::default(),
+            row_queues: RowQueues::new(),
+        })
     }
 }
 

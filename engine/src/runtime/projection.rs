@@ -43,6 +43,7 @@ impl Projection<'_> {
         self.onlookers()?;
         let today = turn.tenant().zone().to_datetime(occasion.now).date().into();
         self.rows.tally(after, &super::tallies::additions(turn.state(), changes, occasion.now, today)?);
+        self.rows.write_tables(&changes.rows);
         self.agenda();
         self.effects();
         self.make_news()?;

@@ -1,15 +1,16 @@
 //! Reading and exporting the log of administrative acts.
 
-use futures_util::{Stream, stream};
+use futures_util::stream;
 use serde_json::json;
+use stepwell_scripting::Value;
 
 use super::names;
 use super::policy::{Action, permit};
+use crate::sheets::{self, Download, Format};
 use crate::store::{Act, AuditEntry, AuditFilter};
-use crate::{Caller, MAX_PAGE_ITEMS, Page, PageRequest, Result, Tenant};
+use crate::{Caller, Error, MAX_PAGE_ITEMS, Page, PageRequest, Result, Tenant};
 
-/// With the byte order mark by which spreadsheets know UTF-8.
-const HEADER: &str = "\u{feff}id,at,actor_id,actor,action,subject,forced,detail,api_key_id\r\n";
+const HEADINGS: [&str; 9] = ["id", "at", "actor_id", "actor", "action", "subject", "forced", "detail", "api_key_id"];
 
 /// Newest first.
 pub async fn list(caller: &Caller, filter: AuditFilter, request: &PageRequest<i64>) -> Result<Page<AuditEntry>> {
@@ -17,7 +18,7 @@ pub async fn list(caller: &Caller, filter: AuditFilter, request: &PageRequest<i6
 }
 
 /// The whole list as CSV, a page at a time. An export is itself recorded.
-pub async fn export(caller: &Caller, filter: AuditFilter) -> Result<impl Stream<Item = Result<Vec<u8>>> + use<>> {
+pub async fn export(caller: &Caller, filter: AuditFilter) -> Result<Download> {
     let (account, filter) = (permit(caller, Action::ReadAudit)?, checked(filter)?);
     let (tenant, now) = (account.tenant.clone(), account.tenant.engine().now());
     let AuditFilter { actor, api_key, action, subject, forced, since, before } = &filter;
@@ -25,15 +26,17 @@ pub async fn export(caller: &Caller, filter: AuditFilter) -> Result<impl Stream<
     let detail = json!({ "actor": actor, "apiKey": api_key, "action": action, "subject": subject, "forced": forced, "since": since, "before": before });
     let act = Act::new(account.person().id, "audit.exported", &tenant.row().slug).with(detail);
     tenant.write(async move |db| db.record(act, now).await).await?;
-    Ok(stream::try_unfold(Some(PageRequest { first: MAX_PAGE_ITEMS, after: None }), move |request| {
+    let zone = tenant.zone().clone();
+    let pages = stream::try_unfold(Some(PageRequest { first: MAX_PAGE_ITEMS, after: None }), move |request| {
         let (tenant, filter) = (tenant.clone(), filter.clone());
         async move {
-            let Some(request) = request else { return Ok(None) };
+            let Some(request) = request else { return Ok::<_, Error>(None) };
             let Page { items, has_more } = page(&tenant, &filter, &request).await?;
-            let text = as_csv(&tenant, if request.after.is_none() { HEADER } else { "" }, &items).await?;
-            Ok(Some((text, has_more.then(|| PageRequest { after: items.last().map(|entry| entry.id), ..request }))))
+            let rows = as_rows(&tenant, &items).await?;
+            Ok(Some((rows, has_more.then(|| PageRequest { after: items.last().map(|entry| entry.id), ..request }))))
         }
-    }))
+    });
+    Ok(sheets::export(Format::Csv, zone, HEADINGS.map(String::from).into(), pages))
 }
 
 fn checked(filter: AuditFilter) -> Result<AuditFilter> {
@@ -47,8 +50,8 @@ async fn page(tenant: &Tenant, filter: &AuditFilter, request: &PageRequest<i64>)
     Ok(page)
 }
 
-async fn as_csv(tenant: &Tenant, header: &str, entries: &[AuditEntry]) -> Result<Vec<u8>> {
-    let mut text = Vec::from(header);
+async fn as_rows(tenant: &Tenant, entries: &[AuditEntry]) -> Result<Vec<Vec<Value>>> {
+    let mut rows = Vec::new();
     for AuditEntry { id, at, act, api_key } in entries {
         let actor = match act.actor {
             Some(actor) => tenant.user(actor).await?,
@@ -65,38 +68,7 @@ async fn as_csv(tenant: &Tenant, header: &str, entries: &[AuditEntry]) -> Result
             act.detail.to_string(),
             api_key.map(|key| key.0.to_string()).unwrap_or_default(),
         ];
-        text.extend(cells.map(|cell| quoted(inert(&cell))).join(",").bytes().chain(*b"\r\n"));
+        rows.push(Vec::from(cells.map(Value::from)));
     }
-    Ok(text)
-}
-
-fn quoted(cell: String) -> String {
-    if cell.contains([',', '"', '\r', '\n']) { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell }
-}
-
-/// Puts `'` wherever a formula could begin. A spreadsheet that expects another separator begins a cell after each of those.
-fn inert(text: &str) -> String {
-    let (mut inert, mut may_begin_cell) = (String::with_capacity(text.len()), true);
-    for character in text.chars() {
-        if may_begin_cell && "=+-@＝＋－＠".contains(character) {
-            inert.push('\'');
-        }
-        let is_padding = character.is_whitespace() || character == '"';
-        may_begin_cell = ",;\t\r\n".contains(character) || (may_begin_cell && is_padding);
-        inert.push(character);
-    }
-    inert
-}
-
-#[cfg(test)]
-mod tests {
-    use super::inert;
-
-    #[test]
-    fn no_cell_begins_a_formula_whatever_the_separator() {
-        assert_eq!(inert("=1+1"), "'=1+1");
-        assert_eq!(inert(" \t@SUM(A1)"), " \t'@SUM(A1)");
-        assert_eq!(inert("a;\"-2+3\";＝4"), "a;\"'-2+3\";'＝4");
-        assert_eq!(inert("2030-01-31 a@b.c x=1"), "2030-01-31 a@b.c x=1");
-    }
+    Ok(rows)
 }

@@ -5,7 +5,7 @@ use stepwell_scripting::{Script, Source, SyntaxError};
 
 use super::deploy::{Findings, checked_names, parse_form};
 use super::policy::{Action, Extent, permit};
-use crate::store::ProcessVersion;
+use crate::store::{ProcessVersion, RuleVersion};
 use crate::{Caller, Error, Result, Tenant};
 
 /// Reads files beside the tenant's forms and processes, and hands them to `work`, off the server's threads.
@@ -17,9 +17,13 @@ pub(super) async fn with_files<T: Send + 'static>(
     let resources = checked_names(resources)?;
     let _turn = tenant.deployment_lane().lock().await;
     let forms = tenant.read().await?.forms().await?;
+    let rules = tenant.read().await?.latest_rules().await?;
     let reading = tokio::task::spawn_blocking(move || {
         let forms = forms.iter().map(parse_form).collect::<Result<_>>()?;
-        let bundle = read(&resources, &Surroundings { forms, ..Surroundings::default() });
+        let bundle = read(
+            &resources,
+            &Surroundings { forms, rules: RuleVersion::compile_all(&rules), ..Surroundings::default() },
+        );
         let file_names = resources.into_iter().map(|file| file.name).collect();
         let findings = Findings { list: bundle.findings.clone(), file_names };
         Ok((work(bundle), findings))
@@ -34,7 +38,14 @@ pub async fn convert(
     (write, extension): (fn(&Process) -> String, &'static str),
 ) -> Result<(Vec<Resource>, Findings)> {
     let tenant = &permit(caller, Action::Design(Extent::SomeProcess))?.tenant;
+    let deployed = tenant.read().await?.latest_rules().await?;
     let convert = move |bundle: Bundle| {
+        // A copy of one of the tenant's rules would keep the draft from ever getting its next version.
+        let write = |process: &Process| {
+            let mut process = process.clone();
+            process.rules.retain(|name, rule| !deployed.iter().any(|it| it.name == *name && it.code == rule.code()));
+            write(&process)
+        };
         let processes = bundle.processes.iter().filter(|_| !bundle.is_blocked(true)).map(|(_, it)| it.process());
         processes.map(|process| Resource::new(format!("{}.{extension}", process.key), write(process))).collect()
     };
@@ -71,8 +82,13 @@ pub async fn files_of(caller: &Caller, version: &ProcessVersion) -> Result<Vec<R
 }
 
 pub async fn syntax_error(caller: &Caller, source: Source) -> Result<Option<SyntaxError>> {
-    permit(caller, Action::Design(Extent::SomeProcess))?;
-    tokio::task::spawn_blocking(|| Script::new(source).syntax_error().cloned()).await.map_err(Error::internal)
+    let rules = permit(caller, Action::Design(Extent::SomeProcess))?.tenant.read().await?.latest_rules().await?;
+    let check = move || {
+        let script = Script::new(source);
+        let rules = if script.called_rules().next().is_some() { &rules[..] } else { &[] };
+        script.error_among(&RuleVersion::compile_all(rules))
+    };
+    tokio::task::spawn_blocking(check).await.map_err(Error::internal)
 }
 
 /// The roles that somebody holds, by name.

@@ -1,17 +1,19 @@
-//! Rehearses a draft for a designer. It reads the tenant's forms and processes, and writes nothing.
+//! Rehearses a draft for a designer. It reads the tenant's forms, processes and tables, and writes nothing.
 
 use std::sync::Arc;
 
 use stepwell_kernel::rehearsal::{Performance, Scenario, Stage, read_scenarios};
+use stepwell_kernel::tables::{Shelf, TableNeed};
 use stepwell_kernel::{CalledVersion, Callee};
 use stepwell_model::decisions::Decision;
+use stepwell_model::tables::Table;
 use stepwell_model::{Definition, Resource, Surroundings, read};
 use stepwell_scripting::Name;
 use tokio::sync::{mpsc, oneshot};
 
 use super::deploy::{Findings, MAX_RESOURCES, parse_form};
 use super::policy::{Action, Extent, may_start, permit};
-use crate::store::FormRow;
+use crate::store::{FormRow, RuleVersion};
 use crate::{Caller, Error, Result, Tenant};
 
 /// In all the scenarios of one request. Each step is answered with a scene.
@@ -26,8 +28,11 @@ pub struct Rehearsal {
     pub untaken_flows: Vec<(Name, stepwell_model::Flow)>,
 }
 
-/// The blocking thread has no database connection, so it asks the request's own task for deployed processes.
-type Question = (Callee, oneshot::Sender<Option<Arc<Definition>>>);
+/// The blocking thread has no database connection, so it asks the request's own task for what is deployed.
+enum Question {
+    Process(Callee, oneshot::Sender<Option<Arc<Definition>>>),
+    Table(Shelf, TableNeed, oneshot::Sender<Shelf>),
+}
 
 /// `with_users` lets the tenant's enabled users take part, beside the scenarios' own people.
 pub async fn rehearse(
@@ -36,7 +41,8 @@ pub async fn rehearse(
     scenarios: String,
     with_users: bool,
 ) -> Result<Rehearsal> {
-    let tenant = &permit(caller, Action::Design(Extent::SomeProcess))?.tenant;
+    let account = permit(caller, Action::Design(Extent::SomeProcess))?;
+    let tenant = &account.tenant;
     if resources.len() > MAX_RESOURCES {
         return Err(Error::LimitExceeded(format!("The limit is {MAX_RESOURCES} resources in a rehearsal.")));
     }
@@ -51,19 +57,29 @@ pub async fn rehearse(
         decisions.push(tenant.decision_at(&version).await?.decision);
     }
     let users = if with_users { db.all_users().await? } else { Vec::new() };
+    let (tables, rules) = (db.tables().await?, db.latest_rules().await?);
     let running = tokio::task::spawn_blocking(move || {
         let scenarios = read_within_limit(&scenarios)?;
-        let (draft, findings) = read_draft(&resources, &forms, keys, &mut decisions)?;
-        let Some(draft) = draft else {
+        let tables = tables.iter().map(|stored| (stored.table.key.clone(), stored.table.clone())).collect();
+        let shared = Surroundings { tables, rules: RuleVersion::compile_all(&rules), ..Surroundings::default() };
+        let (draft, findings) = read_draft(&resources, (&forms[..], keys, shared), &mut decisions)?;
+        let Some((draft, new_tables)) = draft else {
             return Ok(Rehearsal { findings, performances: Vec::new(), untaken_flows: Vec::new() });
         };
         let mut library = |key: &Name, version: Option<u64>| {
             let version = version.map_or(CalledVersion::Latest, CalledVersion::Exactly);
             let (answering, answer) = oneshot::channel();
-            asking.blocking_send((Callee { key: key.clone(), version }, answering)).ok()?;
+            asking.blocking_send(Question::Process(Callee { key: key.clone(), version }, answering)).ok()?;
             answer.blocking_recv().ok()?
         };
+        let mut lender = |shelf: Shelf, need: TableNeed| {
+            let (answering, answer) = oneshot::channel();
+            asking.blocking_send(Question::Table(shelf, need, answering)).ok()?;
+            answer.blocking_recv().ok()
+        };
         let mut stage = Stage::new(draft, may_start);
+        stage.add_tables(new_tables);
+        stage.lender = Some(&mut lender);
         stage.set_calendar(calendar);
         stage.add_decisions(decisions);
         stage.add_people(users.iter().filter(|user| user.enabled).map(|user| &*user.person));
@@ -71,8 +87,18 @@ pub async fn rehearse(
         (stage.zone, stage.keeps_scenes) = (zone, true);
         Ok(perform(stage, scenarios, findings))
     });
-    while let Some((callee, answering)) = questions.recv().await {
-        _ = answering.send(deployed(caller, tenant, &callee).await?);
+    while let Some(question) = questions.recv().await {
+        match question {
+            Question::Process(callee, answering) => _ = answering.send(deployed(caller, tenant, &callee).await?),
+            Question::Table(mut shelf, need, answering) => {
+                tenant.load_table_part(&mut shelf, &need).await?;
+                if shelf.table(&need.table).ok().flatten().is_some_and(|stored| !account.reads_table(&stored.table)) {
+                    let advice = "It must name one of your processes among its `processes`.";
+                    return Err(Error::Forbidden(format!("You may not read the table `{}`. {advice}", need.table)));
+                }
+                _ = answering.send(shelf);
+            }
+        }
     }
     running.await.map_err(Error::internal)?
 }
@@ -87,22 +113,26 @@ fn read_within_limit(text: &str) -> Result<Vec<Scenario>> {
     }
 }
 
-type Draft = Option<Vec<Arc<Definition>>>;
+/// With those of its tables that are not deployed in that shape, and so begin empty.
+type Draft = Option<(Vec<Arc<Definition>>, Vec<Table>)>;
 
 /// Adds the draft's decisions to those that are deployed.
 fn read_draft(
     resources: &[Resource],
-    forms: &[FormRow],
-    keys: Vec<String>,
+    (forms, keys, shared): (&[FormRow], Vec<String>, Surroundings),
     decisions: &mut Vec<Decision>,
 ) -> Result<(Draft, Findings)> {
     let forms = forms.iter().map(parse_form).collect::<Result<_>>()?;
     let processes = Some(keys.into_iter().map(Into::into).collect());
     let deployed = decisions.iter().map(|decision| decision.key().clone()).collect();
-    let bundle = read(resources, &Surroundings { forms, processes, decisions: deployed, held_roles: None });
+    let surroundings = Surroundings { forms, processes, decisions: deployed, ..shared };
+    let bundle = read(resources, &surroundings);
+    let is_new = |table: &&Table| surroundings.tables.get(&table.key).is_none_or(|old| !old.has_shape_of(table));
+    let tables: Vec<Table> = bundle.tables.iter().map(|(_, table)| table).filter(is_new).cloned().collect();
     decisions.extend(bundle.decisions.iter().map(|(_, decision)| decision.clone()));
     let can_run = !bundle.is_blocked(true);
-    let draft = can_run.then(|| bundle.processes.into_iter().map(|(_, definition)| Arc::new(definition)).collect());
+    let processes = bundle.processes.into_iter().map(|(_, definition)| Arc::new(definition)).collect();
+    let draft = can_run.then_some((processes, tables));
     let file_names = resources.iter().map(|file| file.name.clone()).collect();
     Ok((draft, Findings { list: bundle.findings, file_names }))
 }

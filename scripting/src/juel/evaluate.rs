@@ -12,6 +12,7 @@ pub(crate) enum Expression {
     Function(&'static Function, Vec<Expression>),
     /// Like a function of its receiver, but null if that is.
     Method(&'static Function, Vec<Expression>),
+    SharedRule(Name, Vec<Expression>),
     Not(Box<Expression>),
     Empty(Box<Expression>),
     Binary(Operator, Box<[Expression; 2]>),
@@ -35,6 +36,10 @@ impl Expression {
                     (Expression::Method(..), Some(Value::Null)) => Ok(Value::Null),
                     _ => function.call(run, &values),
                 }
+            }
+            Expression::SharedRule(name, arguments) => {
+                let values = arguments.iter().map(|argument| argument.weighed(run)).collect::<Outcome<Vec<_>>>()?;
+                crate::shared_rule::call(run, name, &values)
             }
             Expression::Not(operand) => Ok((!operand.holds(run)?).into()),
             Expression::Empty(operand) => Ok(is_empty(&operand.evaluate(run)?).into()),

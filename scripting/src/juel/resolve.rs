@@ -5,7 +5,7 @@ use super::parser::{Call, Syntax};
 use super::{decision_functions, methods};
 use crate::library::{self, wrong_count};
 use crate::operator::Operator;
-use crate::usage::Usage;
+use crate::usage::{RuleCall, Usage};
 use crate::{SyntaxError, Value};
 
 type Resolved = Result<Expression, SyntaxError>;
@@ -145,8 +145,13 @@ fn plain_call(name: &str, arguments: Vec<Syntax>, line: u32, usage: &mut Usage) 
         _ => name,
     };
     let Some(found) = library::find(function) else {
-        return Err(SyntaxError::unsupported(line, crate::rhai::unknown_function(name)));
+        let unknown = SyntaxError::unsupported(line, crate::rhai::unknown_function(name));
+        usage.rule_calls.push(RuleCall { name: name.into(), arguments: arguments.len(), unknown });
+        return Ok(Expression::SharedRule(name.into(), resolve_all(arguments, usage)?));
     };
+    if library::reaches_a_table(name) && !matches!(arguments.first(), Some(Syntax::Literal(Value::Text(_)))) {
+        return Err(SyntaxError::invalid(line, library::unnamed_table(name)));
+    }
     check_count(name, &found.arity, arguments.len(), false, line)?;
     library_call(function, arguments, usage)
 }

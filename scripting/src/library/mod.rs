@@ -7,6 +7,7 @@ pub(crate) mod dates;
 mod lists;
 mod numbers;
 mod process;
+mod tables;
 mod texts;
 
 use std::ops::RangeInclusive;
@@ -19,6 +20,7 @@ use crate::{Fields, Name, Value};
 
 pub(crate) use lists::sorted;
 pub(crate) use process::VARIABLE_FUNCTIONS;
+pub(crate) use tables::{reaches_a_table, unnamed_table};
 
 pub(crate) struct Function {
     pub name: &'static str,
@@ -37,6 +39,7 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Function> {
     [VARIABLE_FUNCTIONS, process::FUNCTIONS, numbers::FUNCTIONS, texts::FUNCTIONS, lists::FUNCTIONS, dates::FUNCTIONS]
         .into_iter()
         .flatten()
+        .chain(tables::FUNCTIONS)
 }
 
 pub(crate) fn find(name: &str) -> Option<&'static Function> {

@@ -11,7 +11,7 @@ use super::session::{RhaiResult, on_variable, with_ledger, with_run};
 use crate::library::{self, Function};
 use crate::operator::Operator;
 use crate::run::{Outcome, Run, fault};
-use crate::{Decimal, Value};
+use crate::{Decimal, Value, shared_rule};
 
 pub(super) const MAX_SYNTAX_DEPTH: usize = 160;
 pub(super) const MAX_CALL_DEPTH: usize = 24;
@@ -111,6 +111,12 @@ fn register_hooks(engine: &mut Engine) {
         }
         let map = with_ledger(|ledger| from_rhai(&value, ledger))?;
         Ok(map.username().map_or(value, |username| convert::text(username)))
+    });
+    register(engine, "hook_rule", 1, |run, call| {
+        on_values(run, call, |run, call| match &call[0] {
+            Value::List(parts) if !parts.is_empty() => shared_rule::call(run, &parts[0].to_string(), &parts[1..]),
+            other => fault(format!("expected a rule's name and arguments, found {}", other.describe())),
+        })
     });
     engine.register_fn("hook_first", |first: Dynamic, _: Dynamic| first);
 }

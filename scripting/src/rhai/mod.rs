@@ -19,10 +19,11 @@ use rhai::AST;
 
 use crate::run::{Outcome, Run};
 use crate::usage::Usage;
-use crate::{Name, SyntaxError};
+use crate::{Name, SyntaxError, Value};
 
 pub(crate) use advice::unknown_function;
 use engine::{ENGINE, MAX_SYNTAX_DEPTH};
+pub(crate) use rewrite::is_built_in;
 use shortcut::Shortcut;
 
 /// Stack for one level of a syntax tree, when parsing or evaluating it. Unoptimised frames are far larger.
@@ -60,11 +61,41 @@ pub(crate) fn compile(code: &str, usage: &mut Usage) -> Result<Program, SyntaxEr
     })
 }
 
+/// Code that defines functions, and does nothing else.
+pub(crate) fn compile_functions(code: &str, usage: &mut Usage) -> Result<Tree, SyntaxError> {
+    with_stack(code.len().min(MAX_SYNTAX_DEPTH), || {
+        let ast = ENGINE.compile(code).map_err(|error| advice::syntax_error(code, &error))?;
+        match ast.statements().iter().find(|statement| !statement.is_noop()) {
+            Some(stray) => {
+                let message = "a rule holds only functions; move this into one";
+                Err(SyntaxError::invalid(advice::line(stray.position()), message))
+            }
+            None => rewrite::rewrite(&ast, code, usage),
+        }
+    })
+}
+
+impl Tree {
+    /// The parameters of each of its functions that has this name.
+    pub fn signatures(&self, name: &str) -> Vec<Vec<String>> {
+        let named = self.ast.iter_fn_def().filter(|function| function.name.as_str() == name);
+        named.map(|function| function.params.iter().map(ToString::to_string).collect()).collect()
+    }
+
+    pub fn call(&self, run: &mut Run, name: &str, arguments: &[Value]) -> Outcome {
+        let arguments = arguments.iter().map(|value| convert::to_rhai(value, run.ledger));
+        let arguments = arguments.collect::<Outcome<Vec<_>>>()?;
+        with_stack(self.levels, || session::run(self, run, |scope| ENGINE.call_fn(scope, &self.ast, name, arguments)))
+    }
+}
+
 impl Program {
     pub fn run(&self, run: &mut Run) -> Outcome {
         match self {
             Program::Shortcut(shortcut) => shortcut.run(run),
-            Program::Tree(tree) => with_stack(tree.levels, || session::run(tree, run)),
+            Program::Tree(tree) => with_stack(tree.levels, || {
+                session::run(tree, run, |scope| ENGINE.eval_ast_with_scope(scope, &tree.ast))
+            }),
         }
     }
 }

@@ -4,7 +4,6 @@ use rhai::{Dynamic, EvalAltResult, Position, Scope};
 use scoped_tls_hkt::scoped_thread_local;
 
 use super::convert::{from_rhai, to_rhai};
-use super::engine::ENGINE;
 use super::{ProcessVariable, Tree, advice};
 use crate::run::{Ledger, Outcome, Run};
 use crate::{Host, Reach, ScriptError, Value};
@@ -36,14 +35,14 @@ struct Slot {
     original: Option<Value>,
 }
 
-pub(super) fn run(tree: &Tree, run: &mut Run) -> Outcome {
+pub(super) fn run(tree: &Tree, run: &mut Run, begin: impl FnOnce(&mut Scope) -> RhaiResult) -> Outcome {
     let mut scope = Scope::new();
     let slots = tree.variables.iter().map(|variable| {
         scope.push_dynamic(variable.alias.clone(), Dynamic::UNIT);
         Slot { variable: variable.clone(), filled_with: None, original: None }
     });
     let mut session = Session { ledger: std::mem::take(run.ledger), slots: slots.collect(), ended_by: None };
-    let evaluate = || ENGINE.eval_ast_with_scope::<Dynamic>(&mut scope, &tree.ast);
+    let evaluate = || begin(&mut scope);
     let outcome = match HOST.set(run.host, || SESSION.set(&mut session, evaluate)) {
         Ok(value) => session.finish(&value, &scope),
         Err(error) => Err(advice::run_error(*error, session.ended_by.take(), tree.has_several_lines)),

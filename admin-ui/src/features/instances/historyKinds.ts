@@ -58,6 +58,7 @@ const kinds = messages({
   INCIDENT_RETRIED: ["Incident retried", "重试故障"],
   INCIDENT_WAIVED: ["Health check waived", "豁免健康检查"],
   INCIDENT_SKIPPED: ["Incident skipped", "跳过故障"],
+  ROW_WRITTEN: ["Row written", "写入数据表"],
   DECISION_MADE: ["Decision made", "执行决策"],
   WARNED: ["Warning", "警告"],
 });

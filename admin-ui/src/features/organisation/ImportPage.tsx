@@ -13,6 +13,7 @@ import { attempt } from "@/ui/notify";
 import { Page } from "@/ui/Page";
 import { saveFile } from "@/ui/saveFile";
 import { Section } from "@/ui/Section";
+import { base64Of, ENCODINGS } from "@/ui/uploads";
 import { ImportPreview, UserImport } from "./ImportPreview";
 
 const t = messages({
@@ -22,7 +23,7 @@ const t = messages({
     "确认预览之前不会有任何更改。文件中没有的用户保持不变。",
   ],
   users: ["Users", "用户"],
-  drop: ["Drop a CSV file here, or choose one", "将 CSV 文件拖到这里，或点击选择"],
+  drop: ["Drop a CSV or XLSX file here, or choose one", "将 CSV 或 XLSX 文件拖到这里，或点击选择"],
   dropHint: [
     "It needs a username column. Name, email, roles, manager, department and enabled are optional.",
     "必须有“用户名”列；姓名、邮箱、角色、直属上级、部门和状态可选。",
@@ -38,7 +39,6 @@ const t = messages({
   done: ["The users are imported.", "用户已导入。"],
 });
 
-const ENCODINGS = ["UTF-8", "GBK", "Big5", "Shift_JIS", "EUC-KR", "windows-1250", "windows-1251", "windows-1252"];
 const TYPING_PAUSE_MS = 400;
 const SAMPLE = `username,name,email,roles,manager,department,enabled
 ann,Ann Lee,ann@example.com,"finance, legal",wang,Sales/Europe,yes
@@ -62,11 +62,6 @@ const Import = graphql(`
     }
   }
 `);
-
-async function base64Of(file: File) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-}
 
 export default function ImportPage() {
   const navigate = useNavigate();

@@ -28,8 +28,8 @@ const t = messages({
   ],
   drop: ["Drop models and forms here, or choose them", "将模型和表单拖到这里，或点击选择"],
   dropHint: [
-    ".bpmn, .bpmn20.xml, .json, .form and .dmn files, or a folder of them",
-    "支持 .bpmn、.bpmn20.xml、.json、.form 和 .dmn 文件，也可拖入整个文件夹",
+    ".bpmn, .bpmn20.xml, .json, .form, .dmn and .rhai files, or a folder of them",
+    "支持 .bpmn、.bpmn20.xml、.json、.form、.dmn 和 .rhai 文件，也可拖入整个文件夹",
   ],
   leftOut: [
     (names: string) => `Left out, as neither models nor forms: ${names}`,

@@ -127,6 +127,7 @@ function Filling({ process, earlier }: { process: NonNullable<Found["process"]>;
             <FormView
               key={filling.key}
               schema={startForm}
+              source={{ process: key }}
               {...filling.form}
               onChange={(form: LiveForm) => setPreviewed(form.variables())}
             />

@@ -63,6 +63,7 @@ impl Test {
         require_distinct_keys(&draft, &sources)?;
         let mut stage = Stage::new(draft.into_iter().map(Arc::new), may_start);
         stage.add_decisions(models.bundle.decisions.iter().map(|(_, decision)| decision.clone()));
+        stage.add_tables(models.bundle.tables.iter().map(|(_, table)| table.clone()));
         let suites = files.scenarios.iter().map(|path| run_file(&mut stage, path)).collect::<Result<_, _>>()?;
         // A model that merely lies beside the scenarios is none of their business.
         let coverage = stage.coverage().into_iter().zip(sources);

@@ -44,7 +44,9 @@ impl Run<'_> {
     /// A name may quote variables, as in `Approve ${amount}`. One that only looks as if it did stays as it is.
     pub(crate) fn task_name(&mut self, step: &Place) -> Attempt<Option<Name>> {
         let Some(name) = step.node().name.as_deref() else { return Ok(None) };
-        match name.contains('{').then(|| Script::text(name)).filter(|script| script.syntax_error().is_none()) {
+        // A name is not among the scripts that a deployment checks, so it may reach no table.
+        let can_run = |script: &Script| script.syntax_error().is_none() && script.tables().is_empty();
+        match name.contains('{').then(|| Script::text(name)).filter(can_run) {
             Some(script) => Ok(Some(label(&self.evaluate(step, &script, "the task's name")?))),
             None => Ok(Some(name.into())),
         }

@@ -3,7 +3,8 @@
 use stepwell_scripting::{Fields, Name};
 
 use crate::state::Answer;
-use crate::step::{Attempt, Run};
+use crate::step::{Attempt, Run, step_after};
+use crate::tables::Written;
 use crate::*;
 
 const MAX_FORECAST_COMMANDS: usize = 200;
@@ -25,10 +26,11 @@ pub struct RouteStep {
 /// Starts a request in memory, and answers whatever it waits for. Nothing is stored or sent.
 pub fn forecast(facts: &dyn Facts, start: &Command, occasion: Occasion) -> Result<Route, Stop> {
     let (mut state, mut route) = (State::new(RootId(0)), Route::default());
-    let (mut command, mut answered) = (start.clone(), Vec::new());
+    let (mut command, mut answered, mut rows) = (start.clone(), Vec::new(), Written::new());
     for _ in 0..MAX_FORECAST_COMMANDS {
-        let changes = step(facts, &state, &command, occasion)?;
+        let changes = step_after(rows, facts, &state, &command, occasion)?;
         state.apply(&changes);
+        rows = changes.rows;
         for change in changes.waits {
             let WaitChange::Opened(Wait { element, what: Waiting::Task(task), .. }) = change else { continue };
             match route.steps.last_mut() {

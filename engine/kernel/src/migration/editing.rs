@@ -17,6 +17,9 @@ pub(super) struct VariableEdit {
 
 pub(super) fn compile(code: &str) -> Result<Script, String> {
     let script = Script::code(code);
+    if let Some(table) = script.tables().first() {
+        return Err(format!("the script uses the table `{table}`, which only a deployed model can"));
+    }
     let problem = script.syntax_error().map(|error| format!("line {} of the script is wrong: {error}", error.line));
     problem.map_or(Ok(script), Err)
 }

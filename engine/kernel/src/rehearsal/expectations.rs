@@ -31,6 +31,7 @@ impl Player<'_, '_> {
                 Some(node) => Err(format!("expected `{node}` to have been passed, found {}", listed(&self.passed))),
                 None => Ok(()),
             },
+            Expectation::Rows(expected) => self.check_rows(expected),
             Expectation::Events(expected) => compare("the events", expected, &self.events),
         }
     }

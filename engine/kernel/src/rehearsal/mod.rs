@@ -7,6 +7,7 @@ mod reader;
 mod scenario;
 mod scene;
 mod source;
+mod tables;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -17,9 +18,11 @@ pub use reader::read_scenarios;
 pub use scenario::{Failure, Scenario};
 pub use scene::{Scene, SceneWait};
 use stepwell_model::decisions::Decision;
+use stepwell_model::tables::Table;
 use stepwell_model::{Definition, Flow, Process};
 use stepwell_scripting::Name;
 
+use crate::tables::{Shelf, TableNeed};
 use crate::{DefinitionId, DeployedDecision, Person, World};
 
 /// In the units of [`Budget`](crate::Budget). It leaves room for an endless path to reach its incident.
@@ -28,10 +31,15 @@ pub const MAX_REHEARSAL_WORK: u64 = 3_000_000;
 /// Finds a deployed process by its key, at a version or else the latest.
 pub type Library<'a> = &'a mut dyn FnMut(&Name, Option<u64>) -> Option<Arc<Definition>>;
 
+/// Adds to a shelf what it lacks of a deployed table.
+pub type Lender<'a> = &'a mut dyn FnMut(Shelf, TableNeed) -> Option<Shelf>;
+
 /// Some models, and the flows that scenarios have taken in them so far.
 pub struct Stage<'a> {
     /// Where the processes come from that the draft starts or calls, and does not hold.
     pub library: Option<Library<'a>>,
+    /// Where the tables come from that the draft does not hold.
+    pub lender: Option<Lender<'a>>,
     /// For scenarios that name none.
     pub zone: TimeZone,
     /// What the scenarios still to come may spend between them.
@@ -72,6 +80,7 @@ impl Stage<'_> {
         let draft = draft.into_iter().map(|definition| (world.deploy(definition.clone()), definition)).collect();
         Stage {
             library: None,
+            lender: None,
             zone: TimeZone::UTC,
             work_left: MAX_REHEARSAL_WORK,
             keeps_scenes: false,
@@ -98,6 +107,11 @@ impl Stage<'_> {
         decisions
             .into_iter()
             .for_each(|decision| self.world.deploy_decision(DeployedDecision { decision, version: 0 }));
+    }
+
+    /// Each is empty, unless a scenario gives it rows.
+    pub fn add_tables(&mut self, tables: impl IntoIterator<Item = Table>) {
+        tables.into_iter().for_each(|table| self.world.shelf.stock(table, Vec::new()));
     }
 
     pub fn rehearse(&mut self, scenario: &Scenario) -> Performance {

@@ -12,7 +12,7 @@ use crate::*;
 const COMMAND_WORK: u64 = 100;
 const REFUSAL_WORK: u64 = 1_000;
 /// Looking a process up outside the draft may take a query.
-const LOOK_UP_WORK: u64 = 10_000;
+pub(super) const LOOK_UP_WORK: u64 = 10_000;
 
 /// Why an action was not carried out.
 pub(super) enum Setback {
@@ -63,6 +63,10 @@ impl<'s, 'l> Player<'s, 'l> {
     }
 
     pub fn play(mut self, scenario: &Scenario) -> Performance {
+        if let Err(message) = self.stock(&scenario.tables) {
+            let failure = Some(Failure { line: scenario.line, message });
+            return Performance { failure, scenes: Vec::new(), explanation: String::new() };
+        }
         let (mut scenes, mut verdict) = (Vec::new(), Ok(()));
         for step in &scenario.steps {
             let acted = self.act(step);
@@ -166,7 +170,11 @@ impl<'s, 'l> Player<'s, 'l> {
     }
 
     fn meet(&mut self, need: Need) -> Acted {
-        let Need::Callee(callee) = need else { unreachable!("a workbench lacks only processes, not {need:?}") };
+        let callee = match need {
+            Need::Callee(callee) => callee,
+            Need::Table(need) => return self.borrow_rows(need),
+            _ => unreachable!("a workbench lacks only processes and tables, not {need:?}"),
+        };
         let version = if let CalledVersion::Exactly(number) = callee.version { Some(number) } else { None };
         let found = self.find_process(&callee.key, version)?;
         self.bench.world.callees.get_or_insert_default().insert(callee, found);

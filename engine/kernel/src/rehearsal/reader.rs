@@ -12,6 +12,7 @@ use stepwell_scripting::{Fields, Name};
 
 use super::scenario::*;
 use super::source::{Object, Read, Source};
+use super::tables::read_rows;
 
 const MAX_FILE_BYTES: usize = 4 << 20;
 const MAX_PEOPLE: usize = 1_000;
@@ -33,6 +34,7 @@ pub fn read_scenarios(text: &str) -> Read<Vec<Scenario>> {
         line: file.line,
         people: Arc::default(),
         managers: Arc::default(),
+        tables: Arc::default(),
         now: DEFAULT_NOW,
         zone: None,
         steps: Vec::new(),
@@ -58,6 +60,9 @@ fn read_setting(object: &mut Object, mut scenario: Scenario) -> Read<Scenario> {
             managers.insert(known(&report)?, known(&name)?);
         }
         scenario.managers = Arc::new(managers);
+    }
+    if let Some(raw) = object.raw("tables") {
+        Arc::make_mut(&mut scenario.tables).extend(read_rows(object.source, raw, "`tables`")?);
     }
     let zone = |name: String| TimeZone::get(&name).ok();
     scenario.zone = object.converted("timeZone", "a time zone such as Europe/Paris", zone)?.or(scenario.zone);
@@ -185,7 +190,8 @@ fn read_wait(text: &str) -> Option<Action> {
 }
 
 fn read_expectations(mut object: Object, people: &BTreeMap<Name, Vec<Name>>) -> Read<Vec<(u32, Expectation)>> {
-    const KEYS: [&str; 9] = ["incident", "tasks", "waits", "status", "end", "outcome", "variables", "passed", "events"];
+    const KEYS: [&str; 10] =
+        ["incident", "tasks", "waits", "status", "end", "outcome", "variables", "passed", "events", "rows"];
     let (source, mut expectations) = (object.source, Vec::new());
     for key in KEYS {
         let Some(raw) = object.raw(key) else { continue };
@@ -204,6 +210,7 @@ fn read_expectations(mut object: Object, people: &BTreeMap<Name, Vec<Name>>) -> 
             "end" => Expectation::End(source.value(raw, key)?),
             "outcome" => Expectation::Outcome(source.value(raw, key)?),
             "variables" => Expectation::Variables(source.variables(raw, key)?),
+            "rows" => Expectation::Rows(read_rows(source, raw, "`rows`")?),
             "passed" => Expectation::Passed(source.names(raw)?),
             _ => Expectation::Events(source.names(raw)?),
         };

@@ -16,6 +16,7 @@ pub struct Scenario {
     pub(super) people: Arc<BTreeMap<Name, Vec<Name>>>,
     /// Usernames, each with their manager's.
     pub(super) managers: Arc<BTreeMap<Name, Name>>,
+    pub(super) tables: Arc<super::tables::Rows>,
     pub(super) now: Timestamp,
     pub(super) zone: Option<TimeZone>,
     pub(super) steps: Vec<Step>,
@@ -89,4 +90,6 @@ pub(super) enum Expectation {
     Passed(Vec<Name>),
     /// Exactly these events have been emitted, in this order.
     Events(Vec<Name>),
+    /// These rows exist, with at least these values.
+    Rows(super::tables::Rows),
 }

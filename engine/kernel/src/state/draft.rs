@@ -181,6 +181,7 @@ impl<'a> Draft<'a> {
             waits,
             history: Vec::new(),
             effects: Vec::new(),
+            rows: Default::default(),
             report: None,
         }
     }

@@ -1,4 +1,5 @@
 //! The formats that models and forms come in. A file's content tells its format; its name only hints at a form.
+//! Tables and shared rules go by their names.
 
 mod bpmn;
 mod dmn;
@@ -8,6 +9,7 @@ mod lines;
 mod resource;
 #[cfg(test)]
 mod round_trip;
+mod shared;
 
 pub use bpmn::{outline, to_bpmn};
 pub use json::{from_stored, json_schema, to_json};
@@ -34,6 +36,8 @@ pub(crate) struct Content {
     pub processes: Vec<Draft>,
     pub form: Option<(String, Form)>,
     pub decisions: Vec<crate::decisions::Decision>,
+    pub table: Option<crate::tables::Table>,
+    pub rule: Option<(String, stepwell_scripting::SharedRule)>,
     /// Findings about the file, and not about one of its processes.
     pub findings: Vec<Finding>,
 }
@@ -45,6 +49,7 @@ pub(crate) fn read(resource: &Resource) -> Content {
     }
     let text = resource.content.trim_start_matches('\u{FEFF}');
     let content = resource::check_size(text.len()).and_then(|()| match text.trim_start().chars().next() {
+        _ if let Some(content) = shared::read(&resource.name, text) => content,
         Some('<') => bpmn::read(text),
         Some('{') => json::read(&resource.name, text),
         first => {

@@ -17,6 +17,10 @@ pub trait Desk {
     fn actor(&mut self) -> Value;
     /// The username, as it is stored, of the enabled user who is meant.
     fn user(&mut self, username: &Name) -> Option<Name>;
+    /// The row that was chosen, if the picker offers it, and the value to store for it.
+    fn option(&mut self, _picker: &super::Picker, _chosen: &Value) -> Option<(Value, crate::tables::Row)> {
+        None
+    }
     /// A file that whoever submits has uploaded. To give it is to attach it, if the submission is accepted.
     fn upload(&mut self, id: &Name) -> Option<super::Attachment>;
 }

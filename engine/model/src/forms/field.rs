@@ -10,6 +10,7 @@ use stepwell_scripting::{Fields, Name, Value, parse_number};
 
 use super::files::FileRules;
 use super::item::Setting;
+use super::picker::{Fill, Picker};
 use super::scalars::{NumberRules, TextRules};
 use super::{Attachment, Desk};
 
@@ -22,6 +23,7 @@ const WESTERNMOST_OFFSET: Offset = Offset::constant(-12);
 #[derive(Debug)]
 pub(super) struct Field {
     pub kind: Kind,
+    pub fill: Option<Fill>,
     pub required: bool,
     pub default: Option<Setting<Value>>,
     pub refuses_past: bool,
@@ -36,6 +38,8 @@ pub(super) enum Kind {
     Checkbox,
     OneOf(Setting<Value>),
     SomeOf(Setting<Value>),
+    Row(Arc<Picker>),
+    Rows(Arc<Picker>),
     User,
     Users,
     Files(FileRules),
@@ -52,7 +56,7 @@ impl Field {
         match (value, &self.kind) {
             (Value::Null, _) | (Value::Bool(false), Kind::Checkbox) => true,
             (Value::Text(text), _) => text.trim().is_empty(),
-            (Value::List(items), Kind::SomeOf(_) | Kind::Users | Kind::Files(_)) => items.is_empty(),
+            (Value::List(items), Kind::SomeOf(_) | Kind::Rows(_) | Kind::Users | Kind::Files(_)) => items.is_empty(),
             _ => false,
         }
     }
@@ -62,7 +66,7 @@ impl Field {
         match self.kind {
             Kind::Text(_) => "".into(),
             Kind::Checkbox => false.into(),
-            Kind::SomeOf(_) | Kind::Users => Vec::new().into(),
+            Kind::SomeOf(_) | Kind::Rows(_) | Kind::Users => Vec::new().into(),
             _ => Value::Null,
         }
     }
@@ -95,7 +99,9 @@ impl Field {
                 let offered = checker.offered(options)?;
                 each_once(items, |item| offered.find(item))
             }
-            (Kind::SomeOf(_), _) => Err(expected("a list of options")),
+            (Kind::Row(picker), _) => checker.option(picker, value),
+            (Kind::Rows(picker), Value::List(items)) => each_once(items, |item| checker.option(picker, item)),
+            (Kind::SomeOf(_) | Kind::Rows(_), _) => Err(expected("a list of options")),
             (Kind::User, _) => checker.user(value),
             (Kind::Users, Value::List(items)) => each_once(items, |item| checker.user(item)),
             (Kind::Users, _) => Err(expected("a list of usernames")),
@@ -203,6 +209,12 @@ impl<'a> Checker<'a> {
         Ok(&self.offered[&field])
     }
 
+    fn option(&mut self, picker: &Picker, chosen: &Value) -> Result<Value, String> {
+        let name = self.name_to_look_up(&chosen.to_string().into())?;
+        let found = name.and_then(|_| self.desk.option(picker, chosen)).map(|(value, _)| value);
+        found.ok_or_else(|| format!("{} is not one of the options", chosen.describe()))
+    }
+
     fn user(&mut self, username: &Value) -> Result<Value, String> {
         let found = self.name_to_look_up(username)?.and_then(|name| self.desk.user(&name));
         found
@@ -226,7 +238,7 @@ impl<'a> Checker<'a> {
         let text = value.as_text().map(str::trim).filter(|it| it.len() <= MAX_LOOKED_UP_BYTES && !it.contains('\0'));
         self.looked_up.extend(text.map(Name::from));
         if self.looked_up.len() > MAX_LOOK_UPS {
-            return Err(format!("is past the {MAX_LOOK_UPS} users and files that one submission may name"));
+            return Err(format!("is past the {MAX_LOOK_UPS} users, files and rows that one submission may name"));
         }
         Ok(text.map(Name::from))
     }

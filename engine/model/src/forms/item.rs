@@ -49,7 +49,7 @@ impl Item {
         match &self.role {
             Role::Computed(_) => true,
             Role::List(list) => self.is_editable() || list.items.iter().any(Item::is_writable),
-            Role::Input(_) => self.is_editable(),
+            Role::Input(field) => self.is_editable() || field.fill.as_ref().is_some_and(|fill| fill.picker.is_open),
         }
     }
 

@@ -6,6 +6,7 @@ mod files;
 mod item;
 mod pairing;
 mod path;
+mod picker;
 mod reader;
 mod rows;
 mod rules;
@@ -27,6 +28,7 @@ use desk::INITIATOR;
 pub use files::Attachment;
 use item::{Item, Role, Setting};
 use jiff::civil::Date;
+pub use picker::Picker;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value as Json;
@@ -149,6 +151,18 @@ impl Form {
     pub fn writable_keys(&self) -> impl Iterator<Item = &Name> {
         let writable = self.0.items.iter().filter(|item| item.is_writable());
         writable.map(|item| item.path.variable()).collect::<BTreeSet<_>>().into_iter()
+    }
+
+    /// The fields that take their options from a table, each with its path. Lists have no row numbers in that.
+    pub fn pickers(&self) -> Vec<(String, &Picker)> {
+        let mut found = Vec::new();
+        picker::among(&self.0.items, "", &mut found);
+        found
+    }
+
+    /// The keys of those tables.
+    pub fn tables(&self) -> BTreeSet<Name> {
+        self.pickers().into_iter().map(|(_, picker)| picker.table.clone()).collect()
     }
 
     /// What the form asks for and the server cannot enforce. Deployment must refuse a form that has any.

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use stepwell_scripting::feel::{Evaluator, TooCostly};
 use stepwell_scripting::{Fields, Value};
 
+use super::Desk;
 use super::field::{Field, Kind};
 use super::item::{Item, Role};
 use super::rows::Row;
@@ -18,10 +19,10 @@ pub(super) const MAX_COMPUTED_CHAIN: usize = 30;
 const MAX_ROUNDS: usize = 60;
 
 /// The evaluator starts with what is stored, and ends with the settled data.
-pub(super) fn settle(items: &[Item], form: &Row, feel: &mut Evaluator) -> Result<(), String> {
+pub(super) fn settle(items: &[Item], form: &Row, feel: &mut Evaluator, desk: &mut dyn Desk) -> Result<(), String> {
     let stored = feel.data().clone();
     for round in 0..MAX_ROUNDS {
-        let mut pass = Pass { feel, is_first: round == 0 };
+        let mut pass = Pass { feel: &mut *feel, desk: &mut *desk, is_first: round == 0 };
         let data = pass.row(items, form, Fields::clone(&stored), true).map_err(|error| error.to_string())?;
         if round > 0 && data == **feel.data() {
             return Ok(());
@@ -50,6 +51,7 @@ pub(super) fn settled_rows(item: &Item, feel: &Evaluator) -> Arc<Vec<Value>> {
 
 struct Pass<'a> {
     feel: &'a mut Evaluator,
+    desk: &'a mut dyn Desk,
     /// Nothing has been typed or computed yet.
     is_first: bool,
 }
@@ -66,6 +68,7 @@ impl Pass<'_> {
             let is_open = !self.is_first && !item.is_locked(self.feel)?;
             let value = match &item.role {
                 Role::Computed(expression) if !self.is_first => Some(as_sent(&self.feel.compute(expression)?)),
+                Role::Input(field) if field.fill.is_some() && !self.is_first => self.filled(item, field, row),
                 Role::Input(field) if is_open => input(item, field, row).map(|sent| typed(field, sent)),
                 Role::List(list) => Some(self.list(item, &list.items, &row.lists[&position].rows)?),
                 _ => None,
@@ -83,6 +86,13 @@ impl Pass<'_> {
             item.path.set(&mut data, first_value(item, row, self.feel)?);
         }
         Ok(data)
+    }
+
+    /// Goes by what the last round left in the field's picker.
+    fn filled(&mut self, item: &Item, field: &Field, row: &Row) -> Option<Value> {
+        let (fill, Value::Map(data)) = (field.fill.as_ref()?, self.feel.row()) else { return None };
+        let chosen = fill.from.get(&data).filter(|_| fill.picker.is_open)?;
+        fill.value(item, field, chosen, &row.held, &mut *self.desk).map(|value| typed(field, &value))
     }
 
     fn list(&mut self, item: &Item, items: &[Item], rows: &[Row]) -> Result<Value, TooCostly> {

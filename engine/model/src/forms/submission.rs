@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use stepwell_scripting::feel::TooCostly;
 use stepwell_scripting::{Fields, Value};
 
-use super::field::{Checker, Field};
+use super::field::{Checker, Field, Kind, identity};
 use super::item::{Item, List, Role};
 use super::path::Path;
 use super::rows::{Layout, Row, Rows};
@@ -22,7 +22,7 @@ pub(super) fn validate(
     let (mut errors, mut feel) = (Errors::default(), form.evaluator(current, desk));
     let top = Layout::of(&form.items, sent, current, feel.data().clone(), &mut errors);
     if form.has_expressions {
-        settle(&form.items, &top, &mut feel).map_err(FieldError::of_whole)?;
+        settle(&form.items, &top, &mut feel, desk).map_err(FieldError::of_whole)?;
     }
     let shown = || form.shown.of(current);
     let mut judge = Judge { checker: Checker::new(feel, desk, &shown), errors };
@@ -61,7 +61,7 @@ impl Judge<'_> {
         let changes_it =
             |(_, item, is_locked): &&(usize, &Item, bool)| !is_locked || matches!(item.role, Role::Computed(_));
         let open: BTreeSet<_> = visible.iter().filter(changes_it).map(|(_, item, _)| &item.path).collect();
-        let mut changes = Vec::new();
+        let (mut changes, earlier_errors) = (Vec::new(), self.errors.0.len());
         for &(position, item, is_locked) in &visible {
             let held = item.path.get(&row.held);
             let verdict = match &item.role {
@@ -70,6 +70,7 @@ impl Judge<'_> {
                     Ok((held.map(as_sent) != Some(as_sent(&value))).then_some(value))
                 }
                 Role::List(list) => self.list(item, list, &row.lists[&position], is_locked, held, at)?,
+                Role::Input(field) if field.fill.is_some() => Ok(None),
                 Role::Input(_) if item.is_concealed || (is_locked && open.contains(&item.path)) => Ok(None),
                 Role::Input(field) if is_locked => self.locked(item, field, input(item, field, row), held),
                 Role::Input(field) => self.open(field, input(item, field, row), held),
@@ -79,7 +80,27 @@ impl Judge<'_> {
                 Err(message) => self.errors.add(format_args!("{at}{}", item.path), message),
             }
         }
+        if self.errors.0.len() == earlier_errors {
+            self.fill(items, row, at, &mut changes);
+        }
         Ok(changes)
+    }
+
+    /// Adds the values that come from chosen rows. The viewer may send them too, but no others.
+    fn fill<'i>(&mut self, items: &'i [Item], row: &Row, at: &str, changes: &mut Vec<(&'i Path, Value)>) {
+        for item in items {
+            let Role::Input(field) = &item.role else { continue };
+            let Some(fill) = &field.fill else { continue };
+            let chosen = changes.iter().find(|(path, _)| **path == fill.from).map(|(_, chosen)| chosen);
+            let value = chosen.and_then(|chosen| fill.value(item, field, chosen, &row.held, &mut *self.checker.desk));
+            let sent = input(item, field, row).filter(|sent| !item.is_concealed && !field.is_blank(sent));
+            let expected = value.as_ref().or(item.path.get(&row.held));
+            if sent.is_some_and(|sent| !expected.is_some_and(|expected| field.echoes(sent, expected))) {
+                let message = format!("differs from the row chosen in \"{}\"; choose the row again", fill.from);
+                self.errors.add(format_args!("{at}{}", item.path), message);
+            }
+            changes.extend(value.map(|value| (&item.path, value)));
+        }
     }
 
     fn list(
@@ -143,6 +164,11 @@ impl Judge<'_> {
                 _ => Ok(None),
             };
         };
+        // A row that was chosen earlier stays chosen, even if it has since left the table.
+        let is_kept = |held: &&Value| !field.is_blank(held) && identity(held) == identity(value);
+        if let (Kind::Row(_) | Kind::Rows(_), Some(held)) = (&field.kind, held.filter(is_kept)) {
+            return Ok(Some(held.clone()));
+        }
         if field.has_passed(value, &self.checker) && !held.is_some_and(|held| field.echoes(value, held)) {
             return Err("must not lie in the past".into());
         }

@@ -21,7 +21,7 @@ pub use mail::*;
 pub use node::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
-use stepwell_scripting::{Name, Script, Source, Template};
+use stepwell_scripting::{Name, Script, SharedRules, Source, Template};
 
 use crate::forms::Form;
 
@@ -49,6 +49,10 @@ pub struct Process {
     /// The forms that tasks and start events name, by id.
     #[serde(default, skip_serializing_if = "is_default")]
     pub forms: BTreeMap<String, Form>,
+    /// The shared rules that its scripts call, by name, each as Rhai code.
+    #[schemars(with = "BTreeMap<String, String>")]
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub rules: SharedRules,
     /// Who may start the process. With no users and no roles, anyone may.
     #[serde(default, skip_serializing_if = "is_default")]
     pub starter_users: Vec<String>,

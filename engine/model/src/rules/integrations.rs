@@ -40,7 +40,8 @@ fn unreadable_cycle(cycle: &Option<Template>) -> Option<String> {
 }
 
 fn check_request(node: &Node, task: &HttpTask, findings: &mut Findings) {
-    if task.connection.is_none() && task.url.syntax_error().is_none() && task.fixed_origin().is_none() {
+    let is_sound = task.url.syntax_error().is_none() || task.url.called_rules().next().is_some();
+    if task.connection.is_none() && is_sound && task.fixed_origin().is_none() {
         let help =
             "begin it as in `https://example.com/`, so that no value can change the host, or name a `connection`";
         findings.invalid(node, "has a URL whose host is not written out", help);

@@ -1,6 +1,6 @@
 //! Every script parses, and asks for nothing that Stepwell cannot do.
 
-use stepwell_scripting::{Name, Script, Source};
+use stepwell_scripting::{Name, Script, SharedRules, Source};
 
 use super::Findings;
 use crate::definition::Definition;
@@ -10,13 +10,16 @@ use crate::process::{Kind, Line, Trigger};
 pub(super) fn check(definition: &Definition, findings: &mut Findings) {
     let process = definition.process();
     let mut check_all = |scripts: Vec<(&str, &Script)>, id: &Name, line: Line| {
-        for finding in scripts.into_iter().filter_map(|(role, script)| syntax_finding(role, script, id)) {
+        for finding in scripts.into_iter().filter_map(|(role, script)| syntax_finding(role, script, id, &process.rules))
+        {
             findings.push(finding.at(id, line));
         }
     };
     check_all(process.own_scripts(), &process.key, process.line);
     process.nodes.iter().for_each(|node| check_all(node.scripts(), &node.id, node.line));
     process.flows.iter().for_each(|flow| check_all(flow.scripts(), &flow.id, flow.line));
+    let broken = process.rules.iter().filter_map(|(name, rule)| crate::sharing::check_rule(name, rule, &process.rules));
+    broken.for_each(|finding| findings.push(finding.at(&process.key, process.line)));
     for node in &process.nodes {
         let (role, script) = match (&node.kind, node.kind.trigger()) {
             (Kind::ScriptTask(task), _) => ("script", &task.script),
@@ -29,12 +32,12 @@ pub(super) fn check(definition: &Definition, findings: &mut Findings) {
     }
 }
 
-fn syntax_finding(role: &str, script: &Script, id: &Name) -> Option<Finding> {
+fn syntax_finding(role: &str, script: &Script, id: &Name, rules: &SharedRules) -> Option<Finding> {
     if (role.ends_with("condition") || role == "guard") && script.joins_text() {
         let message = format!("the {role} of `{id}` has something outside its `${{…}}`, and so always gives text");
         return Some(Finding::new(Code::Invalid, message).with_help("put all of it in one, as in `${a && b}`"));
     }
-    let error = script.syntax_error()?;
+    let error = script.error_among(rules)?;
     let (code, fault) =
         if error.unsupported { (Code::Unsupported, "cannot run") } else { (Code::Invalid, "does not parse") };
     let place = if error.line > 1 { format!(" at its line {}", error.line) } else { String::new() };

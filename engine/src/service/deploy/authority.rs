@@ -1,12 +1,13 @@
 //! Keeps a deployment by someone who may design only some processes from reaching any other.
 //!
 //! A model reaches outside itself through shared forms, calls, messages, signals, jobs and HTTP steps. Such a designer may keep the
-//! contacts that the process has already, and may add only calls to other processes that they design.
+//! contacts that the process has already, and may add only calls to other processes that they design. Tables they may use
+//! only where a table names the process.
 
 use std::collections::BTreeSet;
 
 use stepwell_model::{Fragment, HttpTask, Kind, Message, Node, Process, Throw, Trigger};
-use stepwell_scripting::Template;
+use stepwell_scripting::{Name, Template};
 
 use super::check::{Checked, Model};
 use crate::service::policy::{Extent, holders};
@@ -97,16 +98,28 @@ pub(super) async fn check(account: &Account, checked: &Checked) -> Result<()> {
     for (_, model, _) in &checked.models {
         require(account, Extent::Process(&model.key), "deploy it")?;
         check_contacts(account, &db, model).await?;
+        check_tables(account, &db, &model.key, &model.tables).await?;
     }
     let stored: BTreeSet<String> = db.forms().await?.into_iter().map(|form| form.id).collect();
-    for form in checked.changed_forms.keys() {
+    for (form, content) in &checked.changed_forms {
         let users = db.form_users(form).await?;
         for key in &users {
             require(account, Extent::Process(key), &format!("change the form `{form}`, which it shows"))?;
+            check_tables(account, &db, key, &content.tables()).await?;
         }
         let is_shown_here = checked.models.iter().any(|(_, model, _)| model.shared_forms.contains(form));
         if users.is_empty() && (stored.contains(form) || !is_shown_here) {
             require(account, Extent::EveryProcess, &format!("deploy the form `{form}`, which no process shows yet"))?;
+        }
+    }
+    Ok(())
+}
+
+async fn check_tables(account: &Account, db: &TenantDb, process: &str, tables: &BTreeSet<Name>) -> Result<()> {
+    for key in tables {
+        if !db.table(key).await?.is_some_and(|stored| stored.table.processes.iter().any(|given| given == process)) {
+            let deed = format!("make `{process}` use the table `{key}`, unless that names it among its `processes`");
+            require(account, Extent::EveryProcess, &deed)?;
         }
     }
     Ok(())

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use stepwell_model::decisions::Decision;
 use stepwell_model::forms::Form;
+use stepwell_model::tables::Table;
 use stepwell_model::{Binding, Code, Finding, Kind, Process, Resource, Surroundings, read, to_json};
+use stepwell_scripting::{Name, SharedRules};
 
 use super::Findings;
 use super::authority::{Contact, contacts};
 use super::starts::Starts;
 use crate::catalog::{MAX_KEY_BYTES, could_be_key};
-use crate::store::{FormRow, Start};
+use crate::store::{FormRow, RuleVersion, Start};
 use crate::{Error, Result, Tenant};
 
 /// Files that nothing blocks.
@@ -26,6 +28,9 @@ pub(super) struct Checked {
     pub last_form_deployment: i64,
     /// All of the tenant's forms, as they will be.
     pub forms: BTreeMap<String, Form>,
+    /// Those among the files, changed or not.
+    pub tables: Vec<(usize, Table)>,
+    pub rules: SharedRules,
     pub findings: Findings,
 }
 
@@ -38,6 +43,7 @@ pub(super) struct Model {
     /// The tenant's forms of which it carries a copy. Its other forms are its own.
     pub shared_forms: Vec<String>,
     pub contacts: BTreeSet<Contact>,
+    pub tables: BTreeSet<Name>,
     /// Whether a step takes its decision from the same deployment.
     pub binds_decisions: bool,
 }
@@ -50,6 +56,7 @@ impl Model {
             name: process.name.clone(),
             json: to_json(process),
             contacts: contacts(process),
+            tables: process.tables(),
             binds_decisions: (process.nodes.iter())
                 .any(|node| matches!(&node.kind, Kind::DecisionTask(task) if task.binding == Binding::Deployment)),
             shared_forms: shared.map(|(id, _)| id.clone()).collect(),
@@ -62,6 +69,7 @@ pub(super) async fn check(tenant: &Tenant, resources: Arc<[Resource]>, force: bo
     let (stored_forms, keys, messages, roles) =
         futures_util::try_join!(db.forms(), db.process_keys(), db.start_messages(), tenant.held_roles())?;
     let decisions = db.latest_decisions().await?.into_iter().map(|decision| decision.key.into()).collect();
+    let (tables, rules) = (db.tables().await?, db.latest_rules().await?);
     let starts = Starts::new(messages, tenant.engine().now(), tenant.zone().clone());
     let checking = tokio::task::spawn_blocking(move || {
         let surroundings = Surroundings {
@@ -69,6 +77,8 @@ pub(super) async fn check(tenant: &Tenant, resources: Arc<[Resource]>, force: bo
             held_roles: Some(roles.iter().map(Into::into).collect()),
             processes: Some(keys.into_iter().map(Into::into).collect()),
             decisions,
+            tables: tables.iter().map(|stored| (stored.table.key.clone(), stored.table.clone())).collect(),
+            rules: RuleVersion::compile_all(&rules),
         };
         read_files(&resources, surroundings, &stored_forms, starts, force)
     });
@@ -99,15 +109,17 @@ fn read_files(
             let placed = |finding| Finding { resource: *resource, process: Some(process.key.clone()), ..finding };
             bundle.findings.extend(findings.into_iter().map(placed));
         }
+        bundle.findings.extend(bundle.rules.keys().filter_map(|name| unfit_key("a rule's name", name)));
         bundle.findings.extend(bundle.forms.keys().filter_map(|id| unfit_key("a form's id", id)));
         bundle.findings.extend(bundle.decisions.iter().filter_map(|(_, it)| unfit_key("a decision's id", it.key())));
     }
     // A file with nothing to run may stand beside others, but alone it would look deployed and not be.
-    if bundle.processes.is_empty() && bundle.forms.is_empty() && bundle.decisions.is_empty() && !bundle.is_blocked(true)
-    {
-        bundle
-            .findings
-            .push(Finding::new(Code::Invalid, "these files hold no process that can run, and no form or decision"));
+    let shares_nothing = bundle.decisions.is_empty() && bundle.tables.is_empty() && bundle.rules.is_empty();
+    if bundle.processes.is_empty() && bundle.forms.is_empty() && shares_nothing && !bundle.is_blocked(true) {
+        bundle.findings.push(Finding::new(
+            Code::Invalid,
+            "these files hold no process that can run, and no form, decision, table or rule",
+        ));
     }
     let is_blocked = bundle.is_blocked(force);
     let findings =
@@ -125,7 +137,16 @@ fn read_files(
     let models = (bundle.processes.iter().zip(start_events))
         .map(|((resource, definition), starts)| (*resource, Model::new(definition.process(), &forms), starts))
         .collect();
-    Ok(Checked { models, decisions: bundle.decisions, changed_forms, last_form_deployment, forms, findings })
+    Ok(Checked {
+        models,
+        decisions: bundle.decisions,
+        changed_forms,
+        last_form_deployment,
+        forms,
+        tables: bundle.tables,
+        rules: bundle.rules,
+        findings,
+    })
 }
 
 /// Refuses text that cannot be a key in the database.

@@ -8,6 +8,7 @@ mod check;
 mod decisions;
 mod plan;
 mod starts;
+mod tables;
 
 use std::sync::Arc;
 

@@ -11,6 +11,7 @@ use stepwell_model::{Resource, from_stored};
 
 use super::check::{Checked, Model};
 use super::decisions::DecisionPlan;
+use super::tables::SharedPlan;
 use super::{Deployment, Findings};
 use crate::store::{Act, FormRow, ProcessVersion, Standing, Start, TenantDb};
 use crate::{Account, Error, Result};
@@ -31,6 +32,7 @@ pub(super) struct Plan {
     form_uses: Vec<(String, Vec<String>)>,
     forms: Vec<FormRow>,
     decisions: DecisionPlan,
+    shared: SharedPlan,
 }
 
 struct NewVersion {
@@ -53,7 +55,8 @@ impl Plan {
         files: Arc<[Resource]>,
         checked: Checked,
     ) -> Result<(Self, Deployment)> {
-        let Checked { models, decisions, changed_forms, last_form_deployment, forms, findings } = checked;
+        let Checked { models, decisions, changed_forms, last_form_deployment, forms, tables, rules, findings } =
+            checked;
         let db = account.tenant.read().await?;
         let row = |(form_id, form): (&String, &Form)| FormRow {
             id: form_id.clone(),
@@ -62,6 +65,7 @@ impl Plan {
         };
         let at = account.tenant.engine().now();
         let mut plan = Self {
+            shared: SharedPlan::new(account, (tables, rules), &findings).await?,
             decisions: DecisionPlan::new(account, (id, at), &files, &decisions).await?,
             id,
             by: account.person().id,
@@ -82,7 +86,10 @@ impl Plan {
         for (key, changed) in plan.other_form_users(&db).await? {
             processes.extend(plan.renew_forms(&db, &key, changed, forms.clone()).await?);
         }
-        let changed = !plan.versions.is_empty() || !plan.forms.is_empty() || plan.decisions.changes_any();
+        let changed = !plan.versions.is_empty()
+            || !plan.forms.is_empty()
+            || plan.decisions.changes_any()
+            || plan.shared.changes_any();
         let decisions = plan.decisions.all.clone();
         let id = if changed {
             id
@@ -176,6 +183,7 @@ impl Plan {
         for (&resource, &id) in &self.sources {
             db.insert_source(id, &self.files[resource]).await?;
         }
+        self.shared.store(db, (self.id, self.by, self.at)).await?;
         self.decisions.store(db, &self.files, self.at).await?;
         for form in &self.forms {
             db.replace_form(form).await?;

@@ -61,7 +61,7 @@ impl Column {
 }
 
 /// Letters and digits in lower case, without a remark such as `(required)`.
-fn normalised(heading: &str) -> String {
+pub(in crate::service) fn normalised(heading: &str) -> String {
     let before_remark = heading.split(['(', '（', '[']).next().unwrap_or_default();
     before_remark.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -2,8 +2,8 @@
 
 use super::RowError;
 use super::columns::{Column, Layout};
-use super::sheet::Row;
 use crate::service::names;
+use crate::sheets::Row;
 use crate::{Error, Result};
 
 const YES: &str = "true yes y 1 x on enabled active 是 启用 啟用 正常 在职 激活 已激活 wahr vrai";

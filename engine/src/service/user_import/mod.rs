@@ -1,15 +1,16 @@
-//! Creating and updating users from a spreadsheet's CSV, all together or not at all.
+//! Creating and updating users from a spreadsheet, all together or not at all.
 //!
-//! The file becomes a [`sheet`] of cells, each row an [`Entry`] that is right in itself, and all of them a [`plan`] that
+//! The file becomes a sheet of cells, each row an [`Entry`] that is right in itself, and all of them a [`plan`] that
 //! fits the tenant as it is. A preview stops there.
 
 mod columns;
 mod entry;
 mod plan;
-mod sheet;
 
 use std::sync::Arc;
 
+pub(super) use columns::normalised;
+use columns::{Column, Layout};
 use entry::Entry;
 use futures_util::future::try_join_all;
 pub use plan::{Change, ImportedUser};
@@ -19,17 +20,13 @@ use stepwell_kernel::UserId;
 
 use super::policy::{Action, permit};
 use super::{departments, users};
+use crate::sheets;
+pub use crate::sheets::Upload;
 use crate::store::{Act, NewUser, Revised, TenantDb};
 use crate::{Caller, Error, FieldError, Result};
 
+const MAX_ROWS: usize = 50_000;
 const MAX_PIPELINED_UPDATES: usize = 500;
-
-/// A CSV file.
-pub struct Upload {
-    pub bytes: Vec<u8>,
-    /// A label such as `GBK`. A byte order mark overrules it, and without either the file is UTF-8.
-    pub encoding: Option<String>,
-}
 
 /// What an import did, or would do.
 pub struct Report {
@@ -92,12 +89,23 @@ pub async fn apply(caller: &Caller, upload: Upload) -> Result<Report> {
 
 async fn read(upload: Upload) -> Result<Roster> {
     let reading = tokio::task::spawn_blocking(move || {
-        let sheet = sheet::read(&upload)?;
+        let sheet = sheets::read(&upload, MAX_ROWS, &known_columns)?.ok_or_else(|| {
+            let expected =
+                "a header row with a `username` column, and any of name, email, roles, manager, department, enabled";
+            Error::invalid("", format!("Expected CSV that has {expected}; found no such row."))
+        })?;
+        let layout = Layout::new(sheet.header.line, &sheet.header.cells)?;
         let mut errors = Vec::new();
-        let entries = sheet.rows.iter().filter_map(|row| Entry::read(&sheet.layout, row, &mut errors)).collect();
-        Ok(Roster { entries, errors, ignored_columns: sheet.layout.ignored })
+        let entries = sheet.rows.iter().filter_map(|row| Entry::read(&layout, row, &mut errors)).collect();
+        Ok(Roster { entries, errors, ignored_columns: layout.ignored })
     });
     reading.await.map_err(Error::internal)?
+}
+
+/// A header has a username column.
+fn known_columns(cells: &[String]) -> Option<usize> {
+    let known: Vec<_> = cells.iter().filter_map(|cell| Column::headed(cell)).collect();
+    known.contains(&Column::Username).then_some(known.len())
 }
 
 async fn plan(db: &TenantDb, roster: Roster) -> Result<Plan> {

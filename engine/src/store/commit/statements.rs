@@ -19,7 +19,8 @@ use super::{Rows, Write};
 use crate::store::{Db, Link, TenantDb};
 use crate::{Error, Result};
 
-const POSTGRES_DEADLOCK: &str = "40P01";
+/// A deadlock, and two commits of one batch that swap the same row.
+const POSTGRES_RACES: [&str; 2] = ["40P01", "21000"];
 
 /// The rows of a batch that are written in one way.
 type Group<'a> = &'a [&'a Row];
@@ -154,7 +155,7 @@ async fn write_arrays(mut connection: &AsyncPgConnection, groups: &[Group<'_>]) 
     match diesel_async::RunQueryDsl::execute(statement, &mut connection).await {
         // Roots are locked in order, but messages and unique keys are not.
         Err(DieselError::DatabaseError(_, cause))
-            if cause.sqlstate().is_some_and(|state| state.to_string() == POSTGRES_DEADLOCK) =>
+            if cause.sqlstate().is_some_and(|state| POSTGRES_RACES.contains(&state.to_string().as_str())) =>
         {
             Err(lost())
         }

@@ -14,6 +14,7 @@ mod mailing;
 mod notices;
 mod organisation;
 mod running;
+mod sharing;
 mod signing_in;
 
 pub(crate) use batching::*;
@@ -30,4 +31,5 @@ pub(crate) use mailing::*;
 pub(crate) use notices::*;
 pub(crate) use organisation::*;
 pub(crate) use running::*;
+pub(crate) use sharing::*;
 pub(crate) use signing_in::*;

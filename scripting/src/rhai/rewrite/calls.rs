@@ -6,16 +6,18 @@ use std::sync::LazyLock;
 use rhai::{Expr, FnCallExpr, Position, Stmt};
 
 use super::{Checked, Rewriter, invalid};
-use crate::library::{VARIABLE_FUNCTIONS, wrong_count};
-use crate::rhai::advice::unknown_function;
+use crate::SyntaxError;
+use crate::library::{VARIABLE_FUNCTIONS, reaches_a_table, unnamed_table, wrong_count};
+use crate::rhai::advice::{line, unknown_function};
 use crate::rhai::collections::CHANGING_METHODS;
 use crate::rhai::engine::{ENGINE, TEXT_EDITS, functions};
 use crate::rhai::session::SAVE_MARK;
+use crate::usage::RuleCall;
 
 /// Only Rhai's parser can work out the hashes in a call, so added calls are copies of these.
 static MODELS: LazyLock<Vec<FnCallExpr>> = LazyLock::new(|| {
     let code = "hook_weigh(0); hook_text(0); hook_first(0, 0); hook_below(0, 0); hook_through(0, 0); set_var(0, 0); \
-                hook_subject(0); a.hook_trim(); a.hook_replace(0, 0); a.hook_pad(0, 0);";
+                hook_subject(0); hook_rule(0); a.hook_trim(); a.hook_replace(0, 0); a.hook_pad(0, 0);";
     let model = |statement: &Stmt| match statement {
         Stmt::Expr(expression) => match (**expression).clone() {
             Expr::FnCall(call, _) => Some(*call),
@@ -65,6 +67,10 @@ fn built_in_arity(name: &str) -> Option<RangeInclusive<usize>> {
     }
 }
 
+pub(crate) fn is_built_in(name: &str) -> bool {
+    built_in_arity(name).is_some() || CHANGING_METHODS.iter().any(|method| method.0 == name)
+}
+
 fn check(name: &str, arity: Option<RangeInclusive<usize>>, given: usize, is_method: bool, at: Position) -> Checked {
     match arity.map_or_else(|| Some(unknown_function(name)), |arity| wrong_count(name, &arity, given, is_method)) {
         Some(message) => invalid(at, message),
@@ -95,11 +101,18 @@ impl Rewriter<'_> {
             return invalid(position, format!("write `{name}` after what it changes, as in `items.{name}(…)`"));
         }
         let own_arity = self.functions.iter().filter(|own| own.0 == name.as_str()).map(|own| own.1).min();
-        check(&name, built_in_arity(&name).or(own_arity.map(|own| own..=own)), count, false, position)?;
+        let arity = built_in_arity(&name).or(own_arity.map(|own| own..=own));
+        if arity.is_none() {
+            return self.rule_call(call, position);
+        }
+        check(&name, arity, count, false, position)?;
         let literal = match call.args.first() {
             Some(Expr::StringConstant(text, _)) => Some(text.clone()),
             _ => None,
         };
+        if literal.is_none() && reaches_a_table(&name) {
+            return invalid(position, unnamed_table(&name));
+        }
         for (index, argument) in call.args.iter_mut().enumerate() {
             match argument {
                 // Rhai lends a variable that comes first, rather than copy it.
@@ -118,10 +131,21 @@ impl Rewriter<'_> {
         Ok(())
     }
 
+    fn rule_call(&mut self, call: &mut FnCallExpr, position: Position) -> Checked {
+        let unknown = SyntaxError::invalid(line(position), unknown_function(&call.name));
+        self.usage.rule_calls.push(RuleCall { name: call.name.as_str().into(), arguments: call.args.len(), unknown });
+        let name = Expr::StringConstant(call.name.clone(), position);
+        let mut parts = Expr::Array(std::iter::once(name).chain(std::mem::take(&mut call.args)).collect(), position);
+        self.value(&mut parts)?;
+        *call = FnCallExpr { args: std::iter::once(parts).collect(), ..model("hook_rule").clone() };
+        Ok(())
+    }
+
     /// Says whether the method changes its receiver.
     pub(super) fn method_call(&mut self, call: &mut FnCallExpr, position: Position) -> Checked<bool> {
         let name = call.name.as_str();
-        if is_variable_function(name) || self.functions.iter().any(|own| own.0 == name && own.1 == call.args.len()) {
+        let is_own = self.functions.iter().any(|own| own.0 == name && own.1 == call.args.len());
+        if is_own || is_variable_function(name) || reaches_a_table(name) {
             return invalid(position, format!("`{name}` is not a method; write `{name}(…)` on its own"));
         }
         let changing = CHANGING_METHODS.iter().find(|method| method.0 == name).map(|method| method.1..=method.1);

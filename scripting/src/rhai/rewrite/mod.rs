@@ -6,11 +6,13 @@
 //! | `x`, not declared | `$x`, which the session fills on first use |
 //! | `x = 1`, not declared | `set_var("x", 1)`, so the old value is never fetched |
 //! | `1..5` | `hook_below(1, 5)`, a range that cannot index anything |
+//! | `f(a)`, where `f` is unknown | `hook_rule(["f", a])`, which calls the shared rule |
 //! | `a.b ?? c` | `try { a.b } catch {} ?? c` |
 
 mod calls;
 mod expressions;
 
+pub(crate) use calls::is_built_in;
 use rhai::{AST, ASTFlags, Expr, Module, Position, ScriptFuncPayload, Stmt, StmtBlock};
 
 use super::engine::{MAX_CALL_DEPTH, MAX_SYNTAX_DEPTH};

@@ -11,6 +11,7 @@ import { type Component, type Form, labelOfComponent } from "../model/fields";
 import { type Bound, RemoveButton, Tags, useEdit } from "../panel/controls";
 import classes from "../studio.module.css";
 import { keyFor } from "./naming";
+import { TableSource } from "./TableSource";
 
 const t = messages({
   text: ["Short text", "单行文本"],
@@ -21,6 +22,7 @@ const t = messages({
   choices: ["Several choices", "多选"],
   tick: ["Tick box", "复选框"],
   person: ["Person", "人员"],
+  row: ["Row of a table", "数据表中的一行"],
   files: ["Files", "附件"],
   other: ["Set in the form editor", "请在表单编辑器中设置"],
   label: ["Label", "标签"],
@@ -43,24 +45,28 @@ const KINDS = {
   choices: { type: "checklist", values: [] },
   tick: { type: "checkbox" },
   person: { type: "textfield", properties: { picker: "user" } },
+  row: { type: "select", properties: { table: "" } },
   files: { type: "filepicker", multiple: true },
 } satisfies Record<string, Component>;
 
 type Kind = keyof typeof KINDS;
 
 const kindOf = ({ type, subtype, properties }: Component) =>
-  (Object.entries(KINDS) as [Kind, Component][]).find(
-    ([, it]) => it.type === type && it.subtype === subtype && it.properties?.picker === properties?.picker,
-  )?.[0];
+  properties?.table !== undefined
+    ? "row"
+    : (Object.entries(KINDS) as [Kind, Component][]).find(
+        ([, it]) => it.type === type && it.subtype === subtype && it.properties?.picker === properties?.picker,
+      )?.[0];
 
 const labelled = ({ type }: Component, label: string) => (type === "datetime" ? { dateLabel: label } : { label });
 
 function FieldRow({
   value: field,
   onChange,
+  siblings,
   onUp,
   onRemove,
-}: Bound<Component> & { onUp?: () => void; onRemove: () => void }) {
+}: Bound<Component> & { siblings: Component[]; onUp?: () => void; onRemove: () => void }) {
   const relabel = useEdit((label: string) => onChange({ ...field, ...labelled(field, label) }), true);
   const require = useEdit((required: boolean) => onChange({ ...field, validate: { ...field.validate, required } }));
   const option = (label: string) => field.values?.find((it) => it.label === label) ?? { label, value: label };
@@ -94,7 +100,8 @@ function FieldRow({
           />
         )}
       </Group>
-      {field.values && (
+      {kindOf(field) === "row" && <TableSource value={field} onChange={onChange} siblings={siblings} />}
+      {field.values && kindOf(field) !== "row" && (
         <Tags
           label={t.options}
           placeholder={t.optionHint}
@@ -136,6 +143,7 @@ export function FieldList({ form }: { form: Form }) {
             <FieldRow
               key={component.id ?? component.key ?? index}
               value={component}
+              siblings={components}
               onChange={(changed) => put(components.with(index, changed))}
               onUp={
                 index > 0 ? () => edit(components.toSpliced(index - 1, 2, component, components[index - 1])) : undefined

@@ -17,7 +17,7 @@ export interface Component {
   values?: Option[];
   validate?: { required?: boolean };
   conditional?: { hide?: string };
-  properties?: { picker?: string };
+  properties?: Record<string, string | undefined>;
   components?: Component[];
   [property: string]: unknown;
 }

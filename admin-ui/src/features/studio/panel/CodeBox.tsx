@@ -18,7 +18,8 @@ import { type Bound, type Labelled, useEdit } from "./controls";
 
 const TYPING_PAUSE_MS = 200;
 const FUNCTIONS = `abs business_key ceiling contains date days days_between emit ends_with fail floor format has hours instant
-  is_empty join len max min months nothing_left_open now pluck round starts_with sum throw_error to_number to_string today trim`;
+  is_empty join len max min months nothing_left_open now pluck round starts_with sum throw_error to_number to_string today trim
+  table_row table_rows insert_row update_row delete_row`;
 
 const CheckScript = graphql(`
   query CheckScript($input: CheckScriptInput!) {

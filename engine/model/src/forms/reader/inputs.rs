@@ -21,6 +21,11 @@ impl Reader {
     pub(super) fn input(&mut self, site: Site, kind: &str) -> Option<Field> {
         let picks_users = site.text("/properties/picker").is_some_and(|what| what.trim().eq_ignore_ascii_case("user"));
         let kind = match kind {
+            _ if let Some(picker) = self.picker(site) => match kind {
+                "textfield" | "select" => Kind::Row(picker),
+                "taglist" => Kind::Rows(picker),
+                _ => return self.no_input(site, "a table, but is no textfield, select or taglist"),
+            },
             "textfield" | "select" if picks_users => Kind::User,
             "taglist" if picks_users => Kind::Users,
             _ if picks_users => return self.no_input(site, "a user picker that is no textfield, select or taglist"),
@@ -38,6 +43,7 @@ impl Reader {
         };
         Some(Field {
             kind,
+            fill: None,
             required: self.flag(site, "/validate/required"),
             default: Some(self.value(site, "/defaultValue")).filter(|it| !matches!(it, Setting::Fixed(Value::Null))),
             refuses_past: self.flag(site, "/disallowPassedDates"),

@@ -2,6 +2,7 @@
 
 mod inputs;
 mod patterns;
+mod pickers;
 mod quotes;
 mod usage;
 
@@ -130,6 +131,7 @@ impl Reader {
     fn scope(&mut self, parent: &Json, place: &Place) -> Result<Vec<Item>, String> {
         let mut items = Vec::new();
         self.children(parent, place, &mut items)?;
+        self.link_fills(&mut items, place);
         let paths: BTreeSet<_> = items.iter().map(|item| &item.path).collect();
         let mut neighbours = paths.iter().zip(paths.iter().skip(1));
         if let Some((outer, inner)) = neighbours.find(|(outer, inner)| inner.names().starts_with(outer.names())) {

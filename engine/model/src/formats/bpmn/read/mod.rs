@@ -86,6 +86,11 @@ fn skip(process: Element, reason: &str) {
     process.report(Code::NotExecutable, format!("{reason}, so it is skipped as a drawing"), help);
 }
 
+fn shared_rule(element: Element) -> (String, stepwell_scripting::SharedRule) {
+    let name = element.attribute("name").unwrap_or_default().to_owned();
+    (name, stepwell_scripting::SharedRule::new(&element.text().unwrap_or_default()))
+}
+
 fn read_process(element: Element) -> Process {
     let names = |setting| element.setting(setting).into_iter().flat_map(split_list).map(str::to_owned);
     let starters = user_tasks::Candidates::from_roles(element.extensions("potentialStarter"));
@@ -96,6 +101,7 @@ fn read_process(element: Element) -> Process {
         variables: variables::declared(element),
         listeners: listeners::read(element),
         forms: form_fields::embedded(element),
+        rules: element.extensions("rule").map(shared_rule).collect(),
         starter_users: names("candidateStarterUsers").chain(starters.users).collect(),
         starter_groups: names("candidateStarterGroups").chain(starters.groups).collect(),
         title: element.template_setting("title"),

@@ -105,6 +105,9 @@ impl<'a> Writer<'a> {
             .extensions(process.variables.iter().map(|variable| scripts::parameter("stepwell:variable", variable)))
             .extensions(process.listeners.iter().map(scripts::listener))
             .extensions(process.forms.iter().map(form))
+            .extensions(
+                process.rules.iter().map(|(name, it)| Tag::new("stepwell:rule").set("name", name).text(it.code())),
+            )
             .children(self.contents(None))
     }
 

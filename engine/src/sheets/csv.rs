@@ -1,40 +1,16 @@
-//! From a file's bytes to a header and rows of trimmed cells.
+//! From the bytes of a CSV file to rows of trimmed cells.
 
 use csv_core::{ReadRecordResult, ReaderBuilder};
 use encoding_rs::{Encoding, UTF_8};
 
-use super::Upload;
-use super::columns::{Column, Layout};
+use super::{MAX_CELLS_PER_ROW, Row, Upload};
 use crate::{Error, Result};
 
-const MAX_ROWS: usize = 50_000;
-const MAX_ROWS_BEFORE_HEADER: usize = 50;
-/// As wide as a spreadsheet can be.
-const MAX_CELLS_PER_ROW: usize = 16_384;
-const SEPARATORS: [u8; 4] = *b",;\t|";
+pub(super) const SEPARATORS: [u8; 4] = *b",;\t|";
 
-pub(super) struct Sheet {
-    pub layout: Layout,
-    pub rows: Vec<Row>,
-}
-
-pub(super) struct Row {
-    pub line: u64,
-    pub cells: Vec<String>,
-}
-
-pub(super) fn read(upload: &Upload) -> Result<Sheet> {
-    let text = decode(upload)?.replace("\r\n", "\n").replace('\r', "\n") + "\n";
-    let (separator, header) = find_header(&text)?;
-    let layout = Layout::new(header.line, &header.cells)?;
-    // A printed report repeats its header on each page.
-    let below = rows(&text, separator)
-        .filter(|row| !row.as_ref().is_ok_and(|row| row.line < header.line || row.cells == header.cells));
-    let rows = below.take(MAX_ROWS + 1).collect::<Result<Vec<_>>>()?;
-    if rows.len() > MAX_ROWS {
-        return Err(Error::LimitExceeded(format!("An import takes at most {MAX_ROWS} rows. Split the file.")));
-    }
-    Ok(Sheet { layout, rows })
+/// Each line ends in a line feed.
+pub(super) fn text(upload: &Upload) -> Result<String> {
+    Ok(decode(upload)?.replace("\r\n", "\n").replace('\r', "\n") + "\n")
 }
 
 fn decode(Upload { bytes, encoding }: &Upload) -> Result<String> {
@@ -55,26 +31,8 @@ fn decode(Upload { bytes, encoding }: &Upload) -> Result<String> {
     ))
 }
 
-/// Of the first rows under any separator, the one that has a username column and names the most columns.
-fn find_header(text: &str) -> Result<(u8, Row)> {
-    let mut best: Option<(usize, u8, Row)> = None;
-    for separator in SEPARATORS {
-        for row in rows(text, separator).take(MAX_ROWS_BEFORE_HEADER + 1).flatten() {
-            let known: Vec<_> = row.cells.iter().filter_map(|cell| Column::headed(cell)).collect();
-            if known.contains(&Column::Username) && best.as_ref().is_none_or(|(most, ..)| known.len() > *most) {
-                best = Some((known.len(), separator, row));
-            }
-        }
-    }
-    best.map(|(_, separator, header)| (separator, header)).ok_or_else(|| {
-        let expected =
-            "a header row with a `username` column, and any of name, email, roles, manager, department, enabled";
-        Error::invalid("", format!("Expected CSV that has {expected}; found no such row."))
-    })
-}
-
 /// Without the empty ones. The text ends in a line break, so only an open quotation mark leaves a row unfinished.
-fn rows(text: &str, separator: u8) -> impl Iterator<Item = Result<Row>> {
+pub(super) fn rows(text: &str, separator: u8) -> impl Iterator<Item = Result<Row>> {
     let mut reader = ReaderBuilder::new().delimiter(separator).build();
     let (mut rest, mut content, mut ends) = (text.as_bytes(), vec![0; text.len() + 1], vec![0; MAX_CELLS_PER_ROW + 1]);
     let rows = std::iter::from_fn(move || {
@@ -85,7 +43,7 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Result<Row>> {
                 rest = &rest[consumed..];
                 let spans = [0].iter().chain(&ends).zip(&ends[..width]);
                 let cells = spans.map(|(&start, &end)| plain(&String::from_utf8_lossy(&content[start..end])).into());
-                return Some(Ok(Row { line, cells: cells.collect() }));
+                return Some(Ok(Row { line, cells: cells.collect(), numbers: Vec::new() }));
             }
             ReadRecordResult::OutputEndsFull => format!("a row has at most {MAX_CELLS_PER_ROW} cells"),
             _ => "a quotation mark in this row is never closed".into(),
@@ -97,7 +55,7 @@ fn rows(text: &str, separator: u8) -> impl Iterator<Item = Result<Row>> {
 }
 
 /// Without invisible padding, the quotes that a space before them kept, or the `="007"` that guards leading zeros.
-fn plain(cell: &str) -> &str {
+pub(super) fn plain(cell: &str) -> &str {
     let cell = cell.trim_matches(|edge: char| edge.is_whitespace() || matches!(edge, '\u{200b}' | '\u{feff}'));
     let quoted = cell.strip_prefix('=').unwrap_or(cell).strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     quoted.filter(|inner| !inner.contains('"')).map_or(cell, str::trim)

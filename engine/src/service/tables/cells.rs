@@ -1,0 +1,177 @@
+//! Numbers, dates and flags as spreadsheets and people write them. What could mean two things is never guessed.
+
+use jiff::civil::{Date, Time};
+use jiff::tz::TimeZone;
+use stepwell_model::tables::ColumnType;
+use stepwell_scripting::time::{Moment, instant_on_wall_clock};
+use stepwell_scripting::{Decimal, Value, parse_number};
+
+use crate::sheets::without_guards;
+
+const YES: [&str; 13] = ["true", "yes", "y", "1", "x", "on", "✓", "是", "真", "wahr", "ja", "vrai", "oui"];
+const NO: [&str; 11] = ["false", "no", "n", "0", "off", "否", "假", "falsch", "nein", "faux", "non"];
+const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const FORMULA_ERRORS: [&str; 7] = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"];
+/// As in spreadsheets, a year of two digits below this is in the present century.
+const CENTURY_PIVOT: i16 = 30;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+/// How a file writes its values, as far as that is known.
+#[derive(Clone, Copy, Default)]
+pub struct Notation {
+    pub decimal_mark: Option<DecimalMark>,
+    pub date_order: Option<DateOrder>,
+}
+
+/// The one way that all those cells need which can be read in only one.
+fn settled<'a, Way: Copy + PartialEq>(
+    cells: impl Iterator<Item = &'a str>,
+    ways: [Way; 2],
+    reads: impl Fn(&str, Way) -> bool,
+) -> Option<Way> {
+    let mut needed = cells.filter_map(|cell| match ways.map(|way| reads(cell, way)) {
+        [true, false] => Some(ways[0]),
+        [false, true] => Some(ways[1]),
+        _ => None,
+    });
+    let first = needed.next()?;
+    needed.all(|way| way == first).then_some(first)
+}
+
+const MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
+const ORDERS: [DateOrder; 2] = [DateOrder::DayFirst, DateOrder::MonthFirst];
+
+impl Notation {
+    /// Fills in what was not stated from the file's own numbers and dates.
+    pub(super) fn learn<'a>(self, cells: impl Iterator<Item = (ColumnType, &'a str)> + Clone) -> Notation {
+        let numbers = cells.clone().filter(|(kind, _)| *kind == ColumnType::Number).map(|(_, cell)| cell);
+        let dates = cells.filter(|(kind, _)| matches!(kind, ColumnType::Date | ColumnType::DateTime)).map(|(_, it)| it);
+        Notation {
+            decimal_mark: self
+                .decimal_mark
+                .or_else(|| settled(numbers, MARKS, |cell, way| number(cell, way).is_some())),
+            date_order: self.date_order.or_else(|| settled(dates, ORDERS, |cell, way| moment(cell, way).is_some())),
+        }
+    }
+
+    /// A time that names no zone is in `zone`.
+    pub(super) fn read(self, kind: ColumnType, cell: &str, zone: &TimeZone) -> Result<Value, String> {
+        let expected = |what: &str| format!("expected {what}, found \"{cell:.60}\"");
+        let ambiguous = |one: &dyn ToString, other: &dyn ToString, option: &str| {
+            format!("\"{cell}\" could be {} or {}; say which with `{option}`", one.to_string(), other.to_string())
+        };
+        match kind {
+            _ if cell.is_empty() => Ok(Value::Null),
+            _ if FORMULA_ERRORS.contains(&cell) => Err(format!("holds the error {cell}; correct it in the sheet")),
+            ColumnType::Text => Ok(without_guards(cell).into()),
+            ColumnType::Boolean => match cell.to_lowercase().as_str() {
+                word if YES.contains(&word) || NO.contains(&word) => Ok(YES.contains(&word).into()),
+                _ => Err(expected("yes or no")),
+            },
+            ColumnType::Number => match MARKS.map(|mark| number(cell, self.decimal_mark.unwrap_or(mark))) {
+                [Some(one), Some(other)] if one != other => Err(ambiguous(&one, &other, "decimalMark")),
+                [one, other] => one.or(other).map(Value::Number).ok_or_else(|| expected("a number")),
+            },
+            ColumnType::DateTime if let Some(stated) = Moment::parse(cell, zone) => Ok(stated.instant.into()),
+            ColumnType::Date | ColumnType::DateTime => {
+                let found = match ORDERS.map(|order| moment(cell, self.date_order.unwrap_or(order))) {
+                    [Some(one), Some(other)] if one != other => return Err(ambiguous(&one.0, &other.0, "dateOrder")),
+                    [one, other] => one.or(other),
+                };
+                let value = found.and_then(|(date, time)| match kind {
+                    ColumnType::Date => (time == Time::midnight()).then_some(Value::Date(date)),
+                    _ => instant_on_wall_clock(date.to_datetime(time), zone).map(Value::Instant),
+                });
+                let example = if kind == ColumnType::Date { "2030-01-31" } else { "2030-01-31 09:00" };
+                value.ok_or_else(|| expected(&format!("a date such as {example}")))
+            }
+        }
+    }
+}
+
+/// Chinese and Japanese keyboards type digits and signs of their own.
+fn narrow(text: &str) -> String {
+    let narrowed = |character: char| match character {
+        '！'..='～' => char::from_u32(u32::from(character) - u32::from('！') + u32::from('!')).unwrap_or(character),
+        '−' | '–' => '-',
+        _ if character.is_whitespace() => ' ',
+        _ => character,
+    };
+    text.chars().map(narrowed).collect()
+}
+
+/// With grouping, a currency sign, a percent sign, or an accountant's brackets.
+fn number(cell: &str, mark: DecimalMark) -> Option<Decimal> {
+    let text: String = narrow(cell).chars().filter(|sign| !"$€£¥￥₹".contains(*sign)).collect();
+    let text = text.trim().trim_start_matches('\'');
+    let (text, is_percentage) = text.strip_suffix('%').map_or((text, false), |rest| (rest, true));
+    let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let negated = bracketed.or(text.strip_prefix('-')).or(text.strip_suffix('-'));
+    let text = negated.unwrap_or(text.trim_start_matches('+')).trim();
+    let (point, grouping) = if mark == DecimalMark::Point { ('.', ',') } else { (',', '.') };
+    let (whole, fraction) = text.split_once(point).map_or((text, None), |(whole, rest)| (whole, Some(rest)));
+    let groups: Vec<&str> = whole.split([grouping, ' ', '\'', '’']).collect();
+    // India groups by two, ahead of the last three.
+    let is_well_grouped = match &groups[..] {
+        [first, middle @ .., last] => {
+            let is_even = |size| middle.iter().all(|group| group.len() == size);
+            (1..=3).contains(&first.len()) && !first.starts_with('0') && last.len() == 3 && (is_even(3) || is_even(2))
+        }
+        _ => true,
+    };
+    let digits = fraction.map_or_else(|| groups.concat(), |fraction| format!("{}.{fraction}", groups.concat()));
+    let number = parse_number(&digits).ok().filter(|_| is_well_grouped && !digits.starts_with('-'))?;
+    let number = if is_percentage { number.checked_div(Decimal::ONE_HUNDRED)? } else { number };
+    Some(if negated.is_some() && !number.is_zero() { -number } else { number })
+}
+
+/// A date, and the time after it or else midnight.
+fn moment(cell: &str, order: DateOrder) -> Option<(Date, Time)> {
+    let text = narrow(cell).to_lowercase();
+    let Some(colon) = text.find(':') else { return Some((date(&text, order)?, Time::midnight())) };
+    let (day, clock) = text.split_at(text[..colon].trim_end_matches(|it: char| it.is_ascii_digit()).len());
+    Some((date(day.strip_suffix('t').unwrap_or(day), order)?, time(clock)?))
+}
+
+fn time(text: &str) -> Option<Time> {
+    let half = [("am", 0), ("pm", 12)].into_iter().find_map(|(word, hours)| Some((text.strip_suffix(word)?, hours)));
+    let parts = half.map_or(text, |(rest, _)| rest).trim().split(':');
+    let parts: Vec<i8> = parts.map(|part| part.parse().ok()).collect::<Option<_>>()?;
+    let (hour, minute, second) = match parts[..] {
+        [hour, minute] => (hour, minute, 0),
+        [hour, minute, second] => (hour, minute, second),
+        _ => return None,
+    };
+    Time::new(half.map_or(hour, |(_, hours)| hour % 12 + hours), minute, second, 0).ok()
+}
+
+fn date(text: &str, order: DateOrder) -> Option<Date> {
+    let parts: Vec<&str> = text.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();
+    let named = |part: &str| MONTHS.iter().position(|month| part.starts_with(month)).map(|month| month as i8 + 1);
+    let (year, month, day) = match parts[..] {
+        [whole] if whole.len() == 8 => (&whole[..4], &whole[4..6], &whole[6..]),
+        [year, month, day] if year.len() == 4 && named(year).is_none() => (year, month, day),
+        [month, day, year] if named(month).is_some() => (year, month, day),
+        [day, month, year] if named(month).is_some() || order == DateOrder::DayFirst => (year, month, day),
+        [month, day, year] => (year, month, day),
+        _ => return None,
+    };
+    let year = match (year.len(), year.parse::<i16>().ok()?) {
+        (2, year) => year + if year < CENTURY_PIVOT { 2000 } else { 1900 },
+        (4, year) => year,
+        _ => return None,
+    };
+    let day = day.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse().ok()?;
+    Date::new(year, named(month).or_else(|| month.parse().ok())?, day).ok()
+}
