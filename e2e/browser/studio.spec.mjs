@@ -54,6 +54,7 @@ async function request(page, purpose, amount) {
   await page.getByLabel("Amount").fill(amount);
   await button(page, "Submit").click();
   await page.waitForURL(/\/requests\//);
+  await expect(page.getByRole("main")).toContainText(/SE-\d{4}-000\d/);
   return new URL(page.url()).pathname;
 }
 

@@ -1,8 +1,9 @@
 // The control with which each type of field is edited.
 
-import { Checkbox, Group, MultiSelect, NumberInput, Radio, Select, Text, Textarea, TextInput } from "@mantine/core";
-import { useState } from "react";
+import { Checkbox, Group, MultiSelect, Radio, Select, Text, Textarea, TextInput } from "@mantine/core";
+import { NumberBox } from "@/ui/NumberBox";
 import { UserPicker, UsersPicker } from "@/ui/UserPicker";
+import { useTyped } from "@/ui/useTyped";
 import { words } from "@/ui/words";
 import { AttachmentsInput } from "./Attachments";
 import { t } from "./messages";
@@ -10,6 +11,8 @@ import { RowPicker } from "./RowPicker";
 import type { Slot } from "./slots";
 
 const SEARCHABLE_FROM_OPTIONS = 10;
+/** form-js refuses to submit this value. */
+const NO_NUMBER = "NaN";
 const INPUT_TYPES: Record<string, string> = {
   email: "email",
   phone: "tel",
@@ -43,19 +46,6 @@ function adornmentsOf({ prefix, suffix }: Slot) {
     rightSection: text(suffix),
     rightSectionWidth: width(suffix),
   };
-}
-
-/** What was typed, such as `1.`, stays in its box for as long as the form holds the value that it stands for. */
-function useTyped<Typed>(slot: Slot, show: (value: unknown) => Typed, parse: (typed: Typed) => unknown) {
-  const [state, setState] = useState({ typed: show(slot.value), seen: slot.value });
-  if (state.seen !== slot.value) {
-    setState({ typed: parse(state.typed) === slot.value ? state.typed : show(slot.value), seen: slot.value });
-  }
-  const onChange = (typed: Typed) => {
-    setState({ ...state, typed });
-    slot.onChange(parse(typed));
-  };
-  return [state.typed, onChange] as const;
 }
 
 export function Control({ slot }: { slot: Slot }) {
@@ -107,21 +97,20 @@ function Words({ slot }: { slot: Slot }) {
 }
 
 function Amount({ slot }: { slot: Slot }) {
-  const parse = (typed: string | number) => {
-    if (typed === "" || Number.isNaN(Number(typed))) return null;
+  const valueFor = (digits: string | undefined): unknown => {
+    if (digits === undefined) return NO_NUMBER;
+    if (digits === "") return null;
     // As text, a number keeps the digits that a double would lose.
-    const isExact = !slot.field.serializeToString && String(typed).replace(/\D/g, "").length <= 15;
-    return isExact ? Number(typed) : String(typed).replace(/\.$/, "");
+    const isExact = !slot.field.serializeToString && digits.replace(/\D/g, "").length <= 15;
+    return isExact ? Number(digits) : digits;
   };
-  const [value, onChange] = useTyped(slot, (value) => (value ?? "") as string | number, parse);
   return (
-    <NumberInput
+    <NumberBox
       {...wrapperOf(slot)}
       {...adornmentsOf(slot)}
-      hideControls
-      thousandSeparator=","
-      allowedDecimalSeparators={["."]}
-      {...{ value, onChange }}
+      value={slot.value}
+      onChange={slot.onChange}
+      valueFor={valueFor}
     />
   );
 }

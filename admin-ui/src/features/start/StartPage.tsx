@@ -94,6 +94,12 @@ function Filling({ process, earlier }: { process: NonNullable<Found["process"]>;
     saveDraft: (variables) => mutate(SaveDraft, { input: { process: key, variables } }, { quiet: true }),
   });
 
+  /** Once a copy is edited, a reload must bring back the draft. The router is not told, as it would begin the form anew. */
+  function onEdit(form: LiveForm) {
+    if (location.search) history.replaceState(history.state, "", location.pathname);
+    filling.form.onEdit(form);
+  }
+
   async function submit() {
     setBusy(true);
     filling.setError(undefined);
@@ -129,6 +135,7 @@ function Filling({ process, earlier }: { process: NonNullable<Found["process"]>;
               schema={startForm}
               source={{ process: key }}
               {...filling.form}
+              onEdit={onEdit}
               onChange={(form: LiveForm) => setPreviewed(form.variables())}
             />
           ) : (

@@ -125,7 +125,9 @@ function Gallery({ onPick }: { onPick: (beginning: Beginning) => void }) {
               <UnstyledButton
                 key={key}
                 className={classes.starter}
-                onClick={() => onPick({ name, key, files: (...named) => fromTemplate(template, ...named) })}
+                onClick={() =>
+                  onPick({ name, suggestedKey: key, files: (...named) => fromTemplate(template, ...named) })
+                }
               >
                 <ThemeIcon component="span" variant="light" size={40} mb={4}>
                   <Icon size={22} stroke={1.7} />

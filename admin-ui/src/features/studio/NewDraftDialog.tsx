@@ -42,6 +42,8 @@ export interface Beginning {
   name: string;
   /** Without one, it follows the name. */
   key?: string;
+  /** Where a key that follows the name begins. */
+  suggestedKey?: string;
   omissions?: string[];
   files: (key: string, name: string) => Promise<File[]>;
 }
@@ -82,7 +84,7 @@ export function NewDraftDialog({ beginning, onClose }: { beginning: Beginning; o
     <FormDialog
       title={t.title}
       submitLabel={words.create}
-      initial={{ name: beginning.name, key: beginning.key ?? freshId("process") }}
+      initial={{ name: beginning.name, key: beginning.key ?? beginning.suggestedKey ?? freshId("process") }}
       validate={{ key: (key) => (key === beginning.key || /^[A-Za-z][\w-]*$/.test(key) ? null : t.badKey) }}
       onSubmit={create}
       onClose={onClose}

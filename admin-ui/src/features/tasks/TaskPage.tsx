@@ -40,9 +40,7 @@ function Shown({ task }: { task: Task }) {
   return (
     <Page
       title={requestTitle(request)}
-      badge={
-        task.status === "OPEN" ? <Due at={task.dueAt} /> : <Standing status={task.status} outcome={task.outcome} />
-      }
+      badge={task.status === "OPEN" && <Due at={task.dueAt} />}
       description={<Byline request={request} />}
       back={back}
       actions={
@@ -68,7 +66,12 @@ function Shown({ task }: { task: Task }) {
         {actions.includes("COMPLETE") || actions.includes("OVERRIDE") ? (
           <Decision task={task} details={details} />
         ) : (
-          <Section title={stepName(task)}>{details}</Section>
+          <Section
+            title={stepName(task)}
+            actions={task.status !== "OPEN" && <Standing status={task.status} outcome={task.outcome} />}
+          >
+            {details}
+          </Section>
         )}
       </Sheet>
       {isTakingBack && <WithdrawalDialog withdrawal={takeBack} onClose={() => setTakingBack(false)} />}

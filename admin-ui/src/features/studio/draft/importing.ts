@@ -129,6 +129,12 @@ export async function renamed(imported: Imported, key: string, name: string): Pr
 
 export const emptyForm = (id: string) => ({ id, type: "default", components: [] });
 
+/** Until they are given titles, only their numbers tell requests apart: `SE-2030-0001` for `staff-expenses`. */
+function numberPatternFor(key: string) {
+  const [first, second] = key.toUpperCase().split(/[-_]+/);
+  return `${second ? first[0] + second[0] : first.slice(0, 2)}-{year}-{0000}`;
+}
+
 /** A request form that leads straight to the end. */
 export async function blank(key: string, name: string): Promise<File[]> {
   const definitions = create("bpmn:Definitions", { id: "_definitions", targetNamespace: "urn:stepwell:processes" });
@@ -142,6 +148,7 @@ export async function blank(key: string, name: string): Promise<File[]> {
   process.flowElements = [start, end, inside("SequenceFlow", { id: "_first", sourceRef: start, targetRef: end })];
   setFormId(start, `${key}-request`);
   set(end, "stepwell:outcome", APPROVED);
+  set(process, "stepwell:number", numberPatternFor(key));
   settle(process);
   return [
     { name: `${key}.bpmn`, content: await write(definitions) },

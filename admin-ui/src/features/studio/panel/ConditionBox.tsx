@@ -1,8 +1,9 @@
 // A condition, picked as field, operator and value. Its Rhai is one click away.
 
-import { Anchor, Group, NativeSelect, NumberInput, SegmentedControl, Stack, Text, TextInput } from "@mantine/core";
+import { Anchor, Group, NativeSelect, SegmentedControl, Stack, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { messages } from "@/language";
+import { NumberBox } from "@/ui/NumberBox";
 import { conditionFields } from "../draft/variables";
 import { useWorkbench } from "../draft/workbench";
 import { type Condition, fromRhai, type Operator, OPERATORS, type Test, toRhai } from "../model/conditions";
@@ -36,15 +37,7 @@ const firstTest = (field: Field): Test => ({
 function ValueInput({ field, value, onChange }: Bound & { field: Field }) {
   const shared = { "aria-label": t.value, placeholder: t.value, value, flex: 1, miw: 0 };
   const options = optionsOf(field);
-  if (field.kind === "number")
-    return (
-      <NumberInput
-        {...shared}
-        hideControls
-        thousandSeparator
-        onValueChange={(it, { source }) => source === "event" && onChange(it.value)}
-      />
-    );
+  if (field.kind === "number") return <NumberBox {...shared} onChange={onChange} valueFor={(digits) => digits ?? ""} />;
   if (!options?.length) {
     return (
       <TextInput

@@ -28,6 +28,10 @@ const t = messages({
   interrupts: ["Cancels the step that it is on", "触发时取消所附着的步骤"],
   message: ["Message", "消息名称"],
   correlation: ["Correlation key", "关联键"],
+  correlationHint: [
+    "Which request a message is for, such as the variable orderNumber.",
+    "用于确定消息属于哪个申请，例如变量 orderNumber。",
+  ],
   variables: ["Variables", "变量"],
   addVariable: ["Send a variable", "添加变量"],
   signal: ["Signal", "信号名称"],
@@ -117,7 +121,11 @@ function DefinitionBoxes({ event, definition }: { event: Element; definition: El
       return (
         <>
           <TextBox label={t.message} {...declared("Message", "name")} />
-          <CodeBox label={t.correlation} {...ofSetting(definition, "stepwell:correlationKey")} />
+          <CodeBox
+            label={t.correlation}
+            description={t.correlationHint}
+            {...ofSetting(definition, "stepwell:correlationKey")}
+          />
           {throws && (
             <NamedValues element={definition} name="stepwell:variable" title={t.variables} addLabel={t.addVariable} />
           )}

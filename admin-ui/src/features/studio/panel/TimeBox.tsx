@@ -1,8 +1,9 @@
 // A length of time as a number and a unit. Dates, cycles and expressions are typed as text.
 
-import { Group, Input, NativeSelect, NumberInput, TextInput } from "@mantine/core";
+import { Group, Input, NativeSelect, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { messages } from "@/language";
+import { NumberBox } from "@/ui/NumberBox";
 import { type Bound, type Labelled, useEdit } from "./controls";
 
 const t = messages({
@@ -54,13 +55,12 @@ export function TimeBox({ label, description, value, onChange }: Bound & Labelle
             onChange={(event) => (setChosen("text"), edit(event.target.value))}
           />
         ) : (
-          <NumberInput
+          <NumberBox
             aria-label={label}
             flex={1}
-            hideControls
-            allowDecimal={false}
-            allowNegative={false}
-            value={length?.count ?? ""}
+            isCount
+            value={String(length?.count ?? "")}
+            valueFor={(digits) => digits ?? ""}
             onChange={(count) => (setChosen(unit), write(count, unit))}
           />
         )}

@@ -5,8 +5,9 @@ import { ask, graphql, type ResultOf } from "@/api";
 import { translate, type Translated } from "@/language";
 import { deployable } from "../draft/files";
 import type { Workbench } from "../draft/workbench";
-import { type Flow, is } from "../model/bpmn";
-import { realId } from "../model/settings";
+import { type Element, type Flow, is } from "../model/bpmn";
+import { realId, setting } from "../model/settings";
+import { assignmentOf } from "../model/tasks";
 import { longTitleOf } from "../wording";
 
 /** The first change is checked at once. This only spaces out the checks while someone types. */
@@ -33,19 +34,45 @@ export type Finding = ResultOf<typeof Check>["checkModel"]["findings"][number];
 
 export const isError = ({ severity }: Finding) => severity === "ERROR";
 
+const warning = (code: string, element: Element, message: Translated): Finding => ({
+  code,
+  severity: "WARNING",
+  message: translate(message),
+  help: null,
+  elementId: realId(element),
+  run: [],
+  forceable: false,
+});
+
 /** The server allows a branch that is always taken, but beside an "otherwise" it is one that was never finished. */
 function unconditionalBranches({ elements }: Workbench): Finding[] {
   const isUnfinished = ({ sourceRef, conditionExpression, id }: Flow) =>
     is(sourceRef, "ExclusiveGateway") && sourceRef.default && sourceRef.default.id !== id && !conditionExpression;
-  return (elements as Flow[]).filter(isUnfinished).map((flow) => ({
-    code: "NO_CONDITION",
-    severity: "WARNING",
-    message: translate(["Every request that comes here takes this branch.", "到达这里的所有申请都会进入此分支。"]),
-    help: null,
-    elementId: realId(flow),
-    run: [],
-    forceable: false,
-  }));
+  return (elements as Flow[])
+    .filter(isUnfinished)
+    .map((flow) =>
+      warning("NO_CONDITION", flow, [
+        "Every request that comes here takes this branch.",
+        "到达这里的所有申请都会进入此分支。",
+      ]),
+    );
+}
+
+/** Only people who are named one by one can be counted beforehand. */
+function shortVotes({ elements }: Workbench): Finding[] {
+  return elements
+    .filter((element) => is(element, "UserTask"))
+    .flatMap((task) => {
+      const [needed, assignment] = [Number(setting(task, "stepwell:vote")), assignmentOf(task)];
+      if (assignment.to !== "people" || assignment.roles.length > 0 || /[$#]\{/.test(assignment.users.join()))
+        return [];
+      const chosen = assignment.users.length;
+      if (!(chosen > 0 && needed > chosen)) return [];
+      return warning("TOO_FEW_VOTERS", task, [
+        `It needs ${needed} approvals from ${chosen} chosen, so administrators would have to make up the number.`,
+        `需要 ${needed} 人同意，但只选择了 ${chosen} 人，不足的人数将由管理员补足。`,
+      ]);
+    });
 }
 
 /** The server calls an element with no name by its id, which a designer never sees. */
@@ -63,7 +90,7 @@ export async function check(bench: Workbench): Promise<Finding[]> {
     message: withoutIds(bench, it.message),
     help: it.help && withoutIds(bench, it.help),
   }));
-  return [...worded, ...unconditionalBranches(bench)].toSorted(
+  return [...worded, ...unconditionalBranches(bench), ...shortVotes(bench)].toSorted(
     (one, other) => Number(isError(other)) - Number(isError(one)),
   );
 }
@@ -126,6 +153,7 @@ const HEADLINES: Record<string, Translated> = {
   MIXED_OUTCOMES: ["Branches end with different outcomes", "各分支的结果不一致"],
   NO_IMPLEMENTATION: ["Names no topic for a worker", "未指定工作器主题"],
   NO_ASSIGNEE: ["Nobody is chosen", "尚未选择处理人"],
+  TOO_FEW_VOTERS: ["Has too few voters", "会签人数不足"],
   EMPTY_ROLE: ["Nobody holds its role", "没有人担任该角色"],
 };
 

@@ -1,11 +1,15 @@
 // What the draft changes in the last version, in the names that the designer sees.
 
+import { Anchor } from "@mantine/core";
+import { useState } from "react";
 import { ask, graphql, type ResultOf } from "@/api";
 import { Changes } from "@/features/migration/Changes";
+import { messages } from "@/language";
 import { deployable } from "../draft/files";
 import { conditionFields } from "../draft/variables";
 import { useWorkbench, type Workbench } from "../draft/workbench";
 import { formName } from "../forms/naming";
+import { is } from "../model/bpmn";
 import { conditionInWords, longTitleOf } from "../wording";
 
 const Compare = graphql(`
@@ -24,6 +28,13 @@ const Compare = graphql(`
   }
 `);
 
+const t = messages({
+  wiring: [
+    (count: number) => `Also show how the steps are connected (${count})`,
+    (count: number) => `同时显示步骤之间连线的变更（${count}）`,
+  ],
+});
+
 type Difference = ResultOf<typeof Compare>["compareModel"]["differences"][number];
 
 export async function differencesOf(bench: Workbench) {
@@ -32,6 +43,17 @@ export async function differencesOf(bench: Workbench) {
 
 export function DraftChanges({ differences }: { differences: Difference[] }) {
   const bench = useWorkbench();
+  const [showsWiring, setShowsWiring] = useState(false);
+
+  /** Each step that comes or goes brings several such changes, which would bury it. */
+  function isWiring({ subject, id, name, property, before, after }: Difference) {
+    if (subject === "FLOW")
+      return property
+        ? property === "from" || property === "to"
+        : !Object.hasOwn((after ?? before ?? {}) as object, "condition");
+    const element = bench.find(id);
+    return subject === "ELEMENT" && !property && !name && element !== undefined && is(element, "Gateway");
+  }
 
   function nameOf(id: string): string {
     const element = bench.find(id);
@@ -55,5 +77,17 @@ export function DraftChanges({ differences }: { differences: Difference[] }) {
     };
   }
 
-  return <Changes differences={differences.map(inWords)} nameOf={nameOf} />;
+  const main = differences.filter((it) => !isWiring(it));
+  const listed =
+    showsWiring || !main.some(({ subject, property }) => subject === "ELEMENT" && !property) ? differences : main;
+  return (
+    <>
+      <Changes differences={listed.map(inWords)} nameOf={nameOf} />
+      {listed.length < differences.length && (
+        <Anchor component="button" size="sm" ta="start" onClick={() => setShowsWiring(true)}>
+          {t.wiring(differences.length - listed.length)}
+        </Anchor>
+      )}
+    </>
+  );
 }

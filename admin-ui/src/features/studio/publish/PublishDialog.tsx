@@ -135,16 +135,16 @@ function Beforehand({
       {findings.length > 0 && <FindingList findings={findings} isNamed />}
       {!last && <Text size="sm">{t.first}</Text>}
       {last && last.version !== baseVersion && <Alert color="orange">{t.overtaken(last.version)}</Alert>}
+      {last && (
+        <Text size="sm">
+          <b>{t.open(last.openInstances ?? 0, last.version)}</b> {Boolean(last.openInstances) && t.stay}
+        </Text>
+      )}
       {last && differences && (
         <>
           <Title order={3}>{t.changes(last.version)}</Title>
           <DraftChanges differences={differences} />
         </>
-      )}
-      {last && (
-        <Text size="sm">
-          <b>{t.open(last.openInstances ?? 0, last.version)}</b> {Boolean(last.openInstances) && t.stay}
-        </Text>
       )}
     </>
   );
