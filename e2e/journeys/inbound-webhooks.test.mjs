@@ -126,3 +126,9 @@ journey("a sender that signs only the body publishes a message, which waits for 
   const late = await start(admin, "order", { businessKey: "o-2" });
   await eventually(async () => assert.equal((await look(admin, late.id)).status, "COMPLETED"));
 });
+
+journey("a body without fields, and no mapping, is told what to send", async (server) => {
+  const { status, message } = await post((await open(server, STARTING)).hook, "msg_1", [1]);
+  assert.equal(status, 400);
+  assert.match(message, /send a JSON object or a form, or give the webhook a mapping/);
+});

@@ -172,3 +172,45 @@ journey("a migration keeps a job's lease, and a waiting job's place", async (ser
   for (const { held } of [leased, ...others]) await admin.mutate("completeJob", held);
   assert.equal(await count(admin, "status: COMPLETED"), 2);
 });
+
+journey("a lease runs on through a suspension, and its answer takes effect on resume", async (server) => {
+  const tenant = await server.tenant();
+  const [admin, worker] = [tenant.admin, await tenant.key({ scopes: ["WORK"] })];
+  await admin.deploy(working("slow"));
+  const { id } = await start(admin, "slow");
+  const [{ held }] = await lease(worker, "slow");
+  await act(admin, "suspendInstance", id);
+  await worker.mutate("extendJobLease", { ...held, leaseSeconds: 600 });
+  await worker.mutate("completeJob", { ...held, variables: { done: true } });
+  assert.equal((await look(admin, id)).status, "SUSPENDED");
+  await act(admin, "resumeInstance", id);
+  const { status, variables } = await look(admin, id);
+  assert.deepEqual([status, variables], ["COMPLETED", { done: true }]);
+});
+
+journey("a worker reads its job, and nothing more of the instance", async (server) => {
+  const tenant = await server.tenant();
+  const { admin } = tenant;
+  const later = { id: "later", type: "scriptTask", script: "4711", resultVariable: "pin" };
+  await admin.deploy(line("pack", [{ id: "job", type: "serviceTask", topic: "pack" }, later]));
+  const select = "id instanceId businessKey process { key } variables instance { id }";
+  for (const scopes of [["WORK"], ["WORK", "VIEW"]]) {
+    const [worker, views] = [await tenant.key({ name: scopes.join(" "), scopes }), scopes.includes("VIEW")];
+    const { id } = await start(admin, "pack", { businessKey: "A-1", variables: { n: 1 } });
+    const [{ lease, job }] = await worker.mutate(
+      "leaseJobs",
+      { topics: ["pack"], worker: "w" },
+      `lease job { ${select} }`,
+    );
+    const shown = {
+      id: job.id,
+      instanceId: id,
+      businessKey: "A-1",
+      process: { key: "pack" },
+      instance: views ? { id } : null,
+    };
+    assert.deepEqual(job, { ...shown, variables: { n: 1 } });
+    const done = await worker.mutate("completeJob", { id: job.id, lease }, select);
+    assert.deepEqual(done, { ...shown, variables: views ? { n: 1, pin: 4711 } : {} });
+  }
+});

@@ -194,3 +194,57 @@ journey(
   },
   { env, on: "postgres" },
 );
+
+journey(
+  "a failed handshake says what to do",
+  async (server, context) => {
+    const { admin } = await server.tenant();
+    const post = await new PostOffice(context).open();
+    await setServer(admin, { ...post.settings, security: "TLS" });
+    assert.match((await test(admin)).error, /does not begin with TLS; choose STARTTLS/);
+    const selfSigned = new PostOffice(context);
+    selfSigned.file = (name) => post.file(name.replace("server", "authority"));
+    await setServer(admin, (await selfSigned.open()).settings);
+    assert.match((await test(admin)).error, /marked as an authority's.*CA:FALSE/);
+  },
+  { env },
+);
+
+journey(
+  "a quoted name may have a comma, and a title cannot add a line",
+  async (server, context) => {
+    const post = await new PostOffice(context).open();
+    const { admin } = await mailingTenant(server, post, "ann");
+    const to = '"Lee, Ann" <lee@example.com>; kim@example.com';
+    const steps = [
+      { id: "tell", type: "mailTask", to, subject: "Hello", text: "Hello" },
+      { id: "work", type: "userTask", name: "Check ${note}", assignee: "ann" },
+    ];
+    await admin.deploy({ "note.json": { ...line("note", steps)["note.json"], title: "${note}" } });
+    await start(admin, "note", { variables: { note: "Trip\r\n\r\nSign in\u2028here" } });
+    assert.deepEqual(
+      (await post.take("lee", /Hello/)).to.value.map(({ name }) => name),
+      ["Lee, Ann", ""],
+    );
+    const { text } = await post.take("ann", /Trip/);
+    assert.match(text, /Trip Sign in here/);
+    assert.doesNotMatch(text, /^Sign in|\u2028/m);
+  },
+  { env },
+);
+
+journey("a page of the log is bounded in bytes, and the next goes on from it", async (server) => {
+  const { admin } = await server.tenant();
+  const to = Array.from({ length: 20 }, (_, nth) => address(`user${nth}`)).join();
+  await admin.deploy(line("long", [{ id: "tell", type: "mailTask", to, subject: "Long", text: "${text}" }]));
+  await start(admin, "long", { variables: { text: "x".repeat(230_000) } });
+  const page = (after) =>
+    admin.query(
+      "query($after: String) { mailLog(after: $after) { nodes { to } pageInfo { hasNextPage endCursor } } }",
+      { after },
+    );
+  await eventually(async () => assert.ok((await page()).pageInfo.hasNextPage));
+  const first = await page();
+  const second = await page(first.pageInfo.endCursor);
+  assert.deepEqual([first.nodes.length, second.nodes.length, second.pageInfo.hasNextPage], [18, 2, false]);
+});

@@ -365,3 +365,30 @@ journey(
   },
   { ...OPEN, on: "postgres" },
 );
+
+journey(
+  "no wording that could quote a variable is sent, and no mistake widens a subscription",
+  async (server, context) => {
+    const { admin } = await server.tenant();
+    const steps = [
+      { id: "check", type: "userTask", name: "Pay ${pin}", assignee: "boss" },
+      { id: "fail", type: "scriptTask", script: 'throw "bad " + pin' },
+    ];
+    await admin.deploy(line("pay", steps));
+    const receiver = await Receiver.subscribe(context, admin, { events: ["*"], processes: ["pay"] });
+    const { id, waits } = await start(admin, "pay", { variables: { pin: "hush" } });
+    await admin.mutate("completeTask", { id: waits[0].id });
+    await admin.mutate("cancelInstance", { id, reason: "hush was wrong" });
+    const data = (type) => eventually(async () => receiver.events.find((it) => it.type === type).data);
+    assert.equal((await data("task.created")).task.name, "Pay ${pin}");
+    assert.equal((await data("incident.raised")).incident.cause, "SCRIPT");
+    assert.equal((await data("instance.ended")).instance.reason, "it was cancelled");
+    assert.doesNotMatch(JSON.stringify(receiver.events), /hush/);
+
+    const update = (input) => admin.mutate("updateWebhook", { id: receiver.id, ...input }, "processes");
+    await fails("INVALID_INPUT", update({ variables: ["order.total"] }), /name all of `order`/);
+    await fails("INVALID_INPUT", update({ processes: [] }), /or `\*` for all/);
+    assert.deepEqual(await update({ processes: ["*"] }), { processes: [] });
+  },
+  OPEN,
+);

@@ -18,6 +18,8 @@ use crate::{DepartmentId, Departments, Grants, Result, Tenant, TenantId};
 
 /// No username is longer, in characters.
 pub(crate) const MAX_USERNAME_CHARS: usize = 200;
+/// An API key acts under its name, after this.
+pub(crate) const KEY_USERNAME_PREFIX: &str = "key:";
 const MAX_CACHED_USERS: usize = 20_000;
 /// Of each kind of thing that is kept for a whole tenant or role.
 const MAX_CACHED_SETS: usize = 1000;

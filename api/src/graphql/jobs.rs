@@ -9,6 +9,7 @@ use stepwell_kernel as kernel;
 use super::caller;
 use super::instances::Instance;
 use super::paging::{Connection, page_request};
+use super::processes::Process;
 use super::scalars::{DateTime, Json, saturated};
 
 pub(super) struct Job(pub Work);
@@ -108,9 +109,24 @@ impl Job {
         DateTime(self.0.wait.since)
     }
 
-    /// The instance that waits for it.
-    async fn instance(&self, context: &Context<'_>) -> Result<Instance> {
-        self.0.instance(caller(context)).await.map(Instance)
+    /// The id of the instance that waits for it.
+    async fn instance_id(&self) -> ID {
+        kernel::Address { key: self.0.wait.instance, ..self.0.address() }.into()
+    }
+
+    /// That instance's business key.
+    async fn business_key(&self, context: &Context<'_>) -> Result<Option<String>> {
+        self.0.business_key(caller(context)).await
+    }
+
+    /// The version that that instance runs on.
+    async fn process(&self, context: &Context<'_>) -> Result<Process> {
+        Process::of(context, self.0.wait.definition).await
+    }
+
+    /// The instance that waits for it. Null if the caller may not read it, as a worker's key may not.
+    async fn instance(&self, context: &Context<'_>) -> Result<Option<Instance>> {
+        Ok(self.0.readable_instance(caller(context)).await?.map(Instance))
     }
 }
 

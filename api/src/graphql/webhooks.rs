@@ -140,7 +140,7 @@ struct UpdateWebhookInput {
     url: Option<String>,
     /// Event types, families, or `*`.
     events: Option<Vec<String>>,
-    /// The keys of the processes whose events to send. Empty for all.
+    /// The keys of the processes whose events to send, or `*` for all. An empty list is refused.
     processes: Option<Vec<String>>,
     /// The variables that events carry.
     variables: Option<Vec<String>>,

@@ -204,10 +204,10 @@ export const OPERATIONS = {
   oidcSettings: { expect: { ...ADMINS, "admin foreigner": "nothing" } },
   setOidcSettings: {
     args: given({ name: "Provider", issuer: "no URL", clientId: "stepwell" }),
-    expect: { ...ADMINS, "admin foreigner": "INVALID_INPUT" },
+    expect: { ...ADMINS, ...NO_KEYS, "admin foreigner": "INVALID_INPUT" },
     audit: "oidc.set",
   },
-  removeOidcSettings: { expect: ADMINS, audit: "oidc.removed" },
+  removeOidcSettings: { expect: { ...ADMINS, ...NO_KEYS }, audit: "oidc.removed" },
 
   // Mail. What needs a server succeeds in mail-delivery.test.mjs.
   preferences: { expect: SIGNED_IN },
@@ -216,10 +216,10 @@ export const OPERATIONS = {
   setMailLanguage: { args: given({ language: "EN" }), expect: ADMINS, audit: "mail.language_set" },
   setSmtpServer: {
     args: given({ host: "", from: "nobody" }),
-    expect: { ...ADMINS, "admin foreigner": "INVALID_INPUT" },
+    expect: { ...ADMINS, ...NO_KEYS, "admin foreigner": "INVALID_INPUT" },
     audit: "mail.server_set",
   },
-  removeSmtpServer: { expect: ADMINS, audit: "mail.server_removed" },
+  removeSmtpServer: { expect: { ...ADMINS, ...NO_KEYS }, audit: "mail.server_removed" },
   sendTestMail: { args: given({ to: "ann@example.com" }), expect: ADMINS, audit: "mail.tested" },
   mailLog: {
     args: async ({ admin }) => void (await admin.mutate("sendTestMail", { to: "ann@example.com" })),
@@ -255,7 +255,7 @@ export const OPERATIONS = {
   createUser: { args: named((username) => ({ username })), expect: ADMINS, audit: "user.created" },
   updateUser: {
     args: named(async (name, office) => ({ id: await newUser(name, office), roles: ["admin"] })),
-    expect: ADMIN_BY_ID,
+    expect: { ...ADMIN_BY_ID, ...NO_KEYS },
     audit: "user.roles_changed",
   },
   setPassword: {

@@ -2,9 +2,11 @@
 //! one whose node dies is made again when its lease runs out.
 
 mod credentials;
+mod reading;
 mod redaction;
 mod sending;
 mod slots;
+mod unescaping;
 
 use std::panic::AssertUnwindSafe;
 use std::time::Duration;
@@ -83,7 +85,7 @@ async fn run(engine: &Engine, slots: &Slots, tokens: &Tokens, slot: Slot) {
             tracing::warn!(%error, "an HTTP call was not recorded, and will be made again");
             POLL_INTERVAL
         }
-        // Another node has the call, or its step has been withdrawn or suspended.
+        // Another node has the call, or its step has been withdrawn, or was suspended before the call began.
         Ok(Err(_)) => PAUSE_AFTER_MISS,
         Err(_) => {
             tracing::error!("an HTTP call panicked, and will be made again");

@@ -2,34 +2,58 @@
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD, Engine};
 use serde_json::Value as Json;
-use stepwell_kernel::Escape;
+
+use super::unescaping::Reading;
 
 const MASK: &str = "[secret]";
+/// A shorter stretch of Base64 turns up by chance.
+const MIN_BASE64_CHARS: usize = 4;
 
-/// Every spelling in which a server is likely to echo the secrets, in lower case.
+/// The secrets, folded. Their escapes are not listed: a text is searched again with its own undone.
 #[derive(Default)]
 pub(super) struct Redaction(Vec<String>);
 
+/// Letter case, and a form's `+` for a space, make no difference. Every character keeps its place.
+fn fold(text: &str) -> String {
+    text.to_ascii_lowercase().replace('+', " ")
+}
+
+/// The secret's own Base64, and the characters that it alone decides at each of its three places in a longer one.
+fn in_base64(secret: &str) -> Vec<String> {
+    let mut spellings = Vec::new();
+    for alphabet in [BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD] {
+        spellings.push(alphabet.encode(secret));
+        for lead in 0..3_usize {
+            let encoded = alphabet.encode(" ".repeat(lead) + secret);
+            let own = encoded.get((lead * 8).div_ceil(6)..(lead + secret.len()) * 8 / 6);
+            spellings.extend(own.filter(|own| own.len() >= MIN_BASE64_CHARS).map(String::from));
+        }
+    }
+    spellings
+}
+
 impl Redaction {
     pub fn add(&mut self, secret: &str) {
-        let others = [
-            url::form_urlencoded::byte_serialize(secret.as_bytes()).collect(),
-            Escape::Json.apply(secret).replace('/', "\\/"),
-            BASE64_STANDARD_NO_PAD.encode(secret),
-            BASE64_URL_SAFE_NO_PAD.encode(secret),
-            // A header's bytes, as servers read them.
-            secret.bytes().map(char::from).collect(),
-        ];
-        let spellings = Escape::ALL.map(|escape| escape.apply(secret)).into_iter().chain(others);
-        self.0.extend(spellings.filter(|spelling| !spelling.is_empty()).map(|it| it.to_ascii_lowercase()));
+        // A header's bytes, as servers read them.
+        let in_latin1: String = secret.bytes().map(char::from).collect();
+        // What only looks like an escape in the secret is undone in its echo too.
+        let readings = Reading::all_of(secret).chain(Reading::all_of(&in_latin1)).map(|reading| reading.text);
+        let spellings = readings.chain(in_base64(secret)).filter(|spelling| !spelling.is_empty());
+        self.0.extend(spellings.map(|spelling| fold(&spelling)));
         self.0.sort();
         self.0.dedup();
     }
 
     pub fn text(&self, text: &str) -> String {
-        let folded = text.to_ascii_lowercase();
-        let found = self.0.iter().flat_map(|spelling| folded.match_indices(spelling.as_str()));
-        let mut stretches: Vec<_> = found.map(|(start, spelling)| (start, start + spelling.len())).collect();
+        if self.0.is_empty() {
+            return text.to_owned();
+        }
+        let mut stretches = Vec::new();
+        for reading in Reading::all_of(text) {
+            let folded = fold(&reading.text);
+            let found = self.0.iter().flat_map(|spelling| folded.match_indices(spelling.as_str()));
+            stretches.extend(found.map(|(at, spelling)| (reading.origin(at), reading.origin(at + spelling.len()))));
+        }
         stretches.sort_unstable();
         let (mut clean, mut done) = (String::new(), 0);
         for (start, end) in stretches {

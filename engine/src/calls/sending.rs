@@ -3,23 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use encoding_rs::{Encoding, UTF_8};
-use jiff::Timestamp;
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
+use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderName, HeaderValue};
 use reqwest::{Method, StatusCode};
 use sha2::{Digest, Sha256};
 use stepwell_kernel::{HttpRequest, HttpResponse, RootId, Wording};
 use stepwell_model::split_origin;
-use stepwell_scripting::{Fields, Name, Value};
+use stepwell_scripting::Name;
 use url::Url;
 
 use super::credentials::{Tokens, unseal};
+use super::reading::{self, MAX_RESPONSE_BYTES};
 use super::redaction::Redaction;
 use crate::outbound::{self, Failure, Limits, Reply};
 use crate::store::{Authentication, HttpConnection, Secret};
 use crate::{Error, Tenant};
 
-const MAX_RESPONSE_BYTES: usize = 4 << 20;
 const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 
 /// Neither the response nor the failure holds a secret.
@@ -32,12 +30,7 @@ pub(super) async fn call(
     let (mut redaction, timeout) = (Redaction::default(), Duration::from_millis(request.timeout_milliseconds));
     let exchanged = tokio::time::timeout(timeout, exchange(tenant, tokens, root, request, &mut redaction)).await;
     match exchanged.unwrap_or(Err(Failure::TimedOut(timeout))) {
-        Ok(reply) if reply.is_cut => Err(Failure::Invalid(format!(
-            "the server answered {} with more than {} MB; ask for less, or use a worker",
-            reply.status.as_u16(),
-            MAX_RESPONSE_BYTES >> 20
-        ))),
-        Ok(reply) => Ok(read_reply(&reply, request.as_text, &redaction, tenant.engine().now())),
+        Ok(reply) => reading::response(&reply, request.as_text, &redaction, tenant.engine().now()),
         Err(failure) if failure.is_permanent() => Err(Failure::Invalid(redaction.text(&failure.to_string()))),
         Err(failure) => Err(Failure::Network(redaction.text(&failure.to_string()))),
     }
@@ -155,28 +148,4 @@ fn idempotency_key(tenant: &Tenant, root: RootId, request: &HttpRequest) -> Stri
     let body = body.as_ref().map(Wording::to_string).unwrap_or_default();
     let hex = format!("{:x}", Sha256::digest(format!("{} {} {step} {method} {url}\n{body}", tenant.id().0, root.0)));
     format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..32])
-}
-
-fn read_reply(reply: &Reply, as_text: bool, redaction: &Redaction, now: Timestamp) -> HttpResponse {
-    let mut headers = Fields::new();
-    for name in reply.headers.keys() {
-        let values = reply.headers.get_all(name).iter().map(|value| String::from_utf8_lossy(value.as_bytes()));
-        headers.insert(redaction.text(name.as_str()).into(), redaction.text(&Vec::from_iter(values).join(", ")).into());
-    }
-    // The kernel reads only the form in seconds.
-    if let Some(pause) = reply.retry_after(now) {
-        headers.insert(RETRY_AFTER.as_str().into(), pause.as_secs().to_string().into());
-    }
-    let content_type =
-        reply.headers.get(CONTENT_TYPE).and_then(|it| it.to_str().ok()).unwrap_or_default().to_lowercase();
-    let charset = content_type.split(';').find_map(|parameter| parameter.trim().strip_prefix("charset="));
-    let encoding = charset.and_then(|label| Encoding::for_label(label.trim_matches('"').as_bytes())).unwrap_or(UTF_8);
-    let (text, json) = redaction.body(&encoding.decode(&reply.body).0);
-    let json = json.filter(|json| !as_text && (content_type.contains("json") || json.is_object() || json.is_array()));
-    let body = match json.and_then(|json| Value::from_json(&json).ok()) {
-        Some(value) => value,
-        None if text.is_empty() && !as_text => Value::Null,
-        None => text.into(),
-    };
-    HttpResponse { status: reply.status.as_u16().into(), headers, body }
 }

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use serde_json::{Value as Json, json};
 use stepwell_kernel::{
-    Address, Changes, Effect, EventKind, Facts, InstanceView, Key, Need, NoticeKind, Occasion, State, Task, UserId,
-    Wait, WaitChange, Waiting,
+    Address, Cause, Changes, Effect, Ending, EventKind, Facts, InstanceView, Key, Need, NoticeKind, Occasion, State,
+    Status, Task, UserId, Wait, WaitChange, Waiting,
 };
 use stepwell_scripting::{Fields, Name};
 
@@ -239,16 +239,16 @@ impl Step<'_> {
             "endedAt": ending.map(|ending| ending.at),
             "end": ending.and_then(|ending| ending.end.as_ref()),
             "outcome": ending.and_then(|ending| ending.outcome.as_ref()),
-            "reason": ending.map(|ending| &ending.reason),
+            "reason": ending.map(fixed_reason),
         }))
     }
 
     /// Under the key `task`, `job` or `incident`.
     fn describe_wait(&self, wait: &Wait) -> Result<Json, Need> {
         let mut described = match &wait.what {
-            Waiting::Task(task) => self.describe_task(task)?,
+            Waiting::Task(task) => self.describe_task(wait, task)?,
             Waiting::Job(job) => json!({ "topic": job.topic }),
-            Waiting::Incident(incident) => json!({ "message": incident.message }),
+            Waiting::Incident(incident) => json!({ "cause": cause_name(incident.cause) }),
             _ => json!({}),
         };
         described["id"] = self.id(wait.key).into();
@@ -256,16 +256,43 @@ impl Step<'_> {
         Ok(Json::from_iter([(wait.what.kind().noun(), described)]))
     }
 
-    fn describe_task(&self, task: &Task) -> Result<Json, Need> {
+    fn describe_task(&self, wait: &Wait, task: &Task) -> Result<Json, Need> {
+        let deployed = self.tenant.cached_definition(wait.definition).ok_or(Need::Definition(wait.definition))?;
+        // The task's own name may quote variables that the subscription does not name.
+        let name =
+            deployed.definition.find_node(&wait.element).and_then(|node| deployed.definition.node(node).name.clone());
         let candidates = task.candidate_users.iter().map(|&id| self.describe_user(Some(id)));
         let candidates = candidates.collect::<Result<Vec<_>, _>>()?;
         Ok(json!({
-            "name": task.name,
+            "name": name,
             "assignee": self.describe_user(task.assignee)?,
             "candidateUsers": candidates,
             "candidateRoles": task.candidate_roles,
             "dueAt": task.due_at,
             "priority": task.priority,
         }))
+    }
+}
+
+/// Whoever cancels may quote anything, and so may the code of an error that terminates.
+fn fixed_reason(ending: &Ending) -> &str {
+    match ending.status {
+        Status::Cancelled => "it was cancelled",
+        Status::Terminated => "it was terminated",
+        Status::Completed | Status::Running | Status::Suspended => &ending.reason,
+    }
+}
+
+/// An incident's message may quote variables, so only this is sent.
+fn cause_name(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Script => "SCRIPT",
+        Cause::NoFlow => "NO_FLOW",
+        Cause::UncaughtError => "UNCAUGHT_ERROR",
+        Cause::Call => "CALL",
+        Cause::HealthCheck => "HEALTH_CHECK",
+        Cause::Limit => "LIMIT",
+        Cause::Stuck => "STUCK",
+        Cause::Job => "JOB",
     }
 }

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use stepwell_kernel::{ADMIN_ROLE, Person, UserId};
 
+use crate::directory::KEY_USERNAME_PREFIX;
 use crate::{Permission, User};
 
 /// A key's number within its tenant, from 1.
@@ -114,7 +115,7 @@ impl ApiKey {
     pub(crate) fn as_user(&self) -> User {
         let person = Person {
             id: self.id.as_user(),
-            username: format!("key:{}", self.name).into(),
+            username: format!("{KEY_USERNAME_PREFIX}{}", self.name).into(),
             name: Some(self.name.as_str().into()),
             email: None,
             roles: Vec::from_iter(self.powers.has(Scope::Administer).then(|| ADMIN_ROLE.into())),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use stepwell_kernel::{Person, UserId};
 
+use super::letter::one_line;
 use super::templates::{Press, set_apart};
 use super::{Body, Content, Language, Letter, Mail, MailId, MailKind, MailText, Particulars, Preferences, built_in};
 use crate::{Error, Result, Tenant};
@@ -72,7 +73,17 @@ impl Composer {
     }
 
     fn personal(&self, particulars: &Particulars, addressee: &Addressee) -> Particulars {
+        // Anyone may have typed these, and must not be able to add a line that passes for Stepwell's own.
+        let flat = |text: &str| one_line(text, usize::MAX);
         Particulars {
+            process: flat(&particulars.process),
+            title: flat(&particulars.title),
+            number: flat(&particulars.number),
+            requester: flat(&particulars.requester),
+            by: flat(&particulars.by),
+            task: flat(&particulars.task),
+            outcome: flat(&particulars.outcome),
+            message: flat(&particulars.message),
             tenant: self.tenant.row().name.clone(),
             recipient: display_name(&addressee.person),
             username: addressee.person.username.to_string(),

@@ -64,6 +64,13 @@ impl Body {
 }
 
 impl Letter {
+    /// Of the parts that can be large.
+    pub(crate) fn bytes(&self) -> usize {
+        let content = if let Body::Open(content) = &self.body { Some(content) } else { None };
+        let texts = content.into_iter().flat_map(|content| content.text.iter().chain(&content.html));
+        texts.chain(&self.to).chain(&self.cc).map(String::len).sum()
+    }
+
     pub(crate) fn new(kind: MailKind, message_id: String, recipient: &str, subject: &str, body: Body) -> Self {
         Self {
             kind,
@@ -120,7 +127,7 @@ pub(crate) fn mailbox(text: &str) -> Result<Mailbox, String> {
 
 /// With no line break left in it, a text cannot begin a header of its own.
 pub(super) fn one_line(text: &str, max_chars: usize) -> String {
-    let words =
-        text.split(|each: char| each.is_control() || each.is_ascii_whitespace()).filter(|word| !word.is_empty());
+    let is_blank = |each: char| each.is_control() || matches!(each, ' ' | '\u{2028}' | '\u{2029}');
+    let words = text.split(is_blank).filter(|word| !word.is_empty());
     words.flat_map(|word| [" ", word]).skip(1).flat_map(str::chars).take(max_chars).collect()
 }

@@ -21,6 +21,18 @@ pub(super) const SEND_TIMEOUT: Duration = Duration::from_secs(30);
 const ADDRESS_TIMEOUT: Duration = Duration::from_secs(8);
 const QUIT_TIMEOUT: Duration = Duration::from_secs(2);
 const SEALED_PASSWORD: &str = "SMTP password";
+/// What to do, by the words of a failed handshake.
+const TLS_ADVICE: [(&str, &str); 5] = [
+    (
+        "CaUsedAsEndEntity",
+        "its certificate is marked as an authority's, which a server's own may not be; make it again with `openssl req \
+         -x509 -addext basicConstraints=critical,CA:FALSE -addext subjectAltName=DNS:HOST`, and give that as `certificate`",
+    ),
+    ("UnknownIssuer", "its certificate is from no known authority; give that authority's as `certificate`"),
+    ("not valid for name", "its certificate is for another name; use that as the host, or add a subjectAltName"),
+    ("InvalidContentType", "this port does not begin with TLS; choose STARTTLS, or the port for TLS, usually 465"),
+    ("STARTTLS is not supported", "it does not offer to encrypt; choose a port that does, usually 587"),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Security {
@@ -122,7 +134,8 @@ pub(super) enum Refusal {
 
 impl Route {
     pub async fn connect(&self, tenant: &Tenant) -> Result<Connection, Refusal> {
-        let late = || Err(format!("no answer came within {CONNECT_TIMEOUT:?}"));
+        let hint = if self.server.security == Security::Tls { "" } else { ", and whether it wants TLS from the start" };
+        let late = || Err(format!("no answer came within {CONNECT_TIMEOUT:?}; check the host and the port{hint}"));
         let outcome = timeout(CONNECT_TIMEOUT, self.greet(tenant)).await.unwrap_or_else(|_| late());
         outcome.map(Connection).map_err(|cause| Refusal::Unreachable(format!("cannot use the SMTP server: {cause}")))
     }
@@ -140,9 +153,9 @@ impl Route {
         };
         let connecting =
             AsyncSmtpConnection::connect_tokio1(&addresses[..], Some(ADDRESS_TIMEOUT), &name, wrapping, None);
-        let mut connection = connecting.await.map_err(told)?;
+        let mut connection = connecting.await.map_err(with_advice)?;
         if let Some(tls) = upgrade {
-            connection.starttls(tls, &name).await.map_err(told)?;
+            connection.starttls(tls, &name).await.map_err(with_advice)?;
         }
         if let Some(username) = &server.username {
             let credentials = Credentials::new(username.clone(), self.password(tenant)?);
@@ -177,6 +190,15 @@ fn tls(host: String, certificate: Option<&str>) -> Result<TlsParameters, String>
 
 pub(crate) fn check_certificate(pem: &str) -> bool {
     Certificate::from_pem(pem.as_bytes()).is_ok()
+}
+
+/// lettre keeps rustls's error only as text.
+fn with_advice(cause: impl ToString) -> String {
+    let cause = cause.to_string().replace("Connection error: ", "");
+    match TLS_ADVICE.iter().find(|(sign, _)| cause.contains(sign)) {
+        Some((_, advice)) => format!("{advice} ({cause})"),
+        None => cause,
+    }
 }
 
 fn told(cause: impl ToString) -> String {

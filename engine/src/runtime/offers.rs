@@ -46,7 +46,7 @@ impl Engine {
         &self.runtime().offers
     }
 
-    /// Sends waiting workers away with nothing, so that a server which is stopping need not wait for them.
+    /// Sends waiting workers and readers of feeds away with nothing, so that a server which is stopping need not wait for them.
     pub fn end_long_polls(&self) {
         self.offers().is_closing.store(true, Ordering::Relaxed);
     }

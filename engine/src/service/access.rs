@@ -84,6 +84,17 @@ impl Account {
         }
     }
 
+    /// Whether a long poll must end: the server is stopping, or the caller may have lost rights meanwhile. Their next
+    /// request is judged afresh.
+    pub(super) async fn must_ask_anew(&self) -> Result<bool> {
+        let (then, engine) = (&self.tenant, self.tenant.engine());
+        let now = engine.tenant(then.id()).await?;
+        // Not `revision`: a change raises that in every handle which shares the changer's copy of the row.
+        Ok(engine.offers().is_closing()
+            || now.row().people_revision > then.row().people_revision
+            || self.key.as_ref().is_some_and(|key| key.lapse(engine.now()).is_some()))
+    }
+
     /// An administrative command, with its entry in the audit log.
     pub(super) fn audited(&self, command: Command, action: &str, id: &str, detail: serde_json::Value) -> Order {
         self.recording(command, Act::new(self.person().id, action, id.trim()).with(detail))

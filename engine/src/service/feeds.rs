@@ -8,7 +8,8 @@ use tokio::time::{Instant, timeout_at};
 use super::integrations::{self, InterestInput, administrator};
 use super::policy::{Action, permit};
 use crate::events::{Feed, Interest};
-use crate::store::{Revised, Topic};
+use crate::store::Topic;
+use crate::workers::POLL_INTERVAL;
 use crate::{Caller, Error, Page, PageRequest, Result, Tenant};
 
 const MAX_WAIT_SECONDS: i32 = 25;
@@ -46,21 +47,20 @@ pub async fn read(
     (first, after): (Option<i32>, Option<&str>),
     wait_seconds: i32,
 ) -> Result<FeedPage> {
-    let tenant = &permit(caller, Action::ReadFeeds)?.tenant;
+    let account = permit(caller, Action::ReadFeeds)?;
     if !(0..=MAX_WAIT_SECONDS).contains(&wait_seconds) {
         return Err(Error::invalid("waitSeconds", format!("expected 0 to {MAX_WAIT_SECONDS}")));
     }
     let request = PageRequest::new(first, after.map(|cursor| position(feed, cursor)).transpose()?)?;
     let deadline = Instant::now() + Duration::from_secs(wait_seconds.unsigned_abs().into());
-    let (watch, tenant_revision) = (tenant.watch([Topic::Feed(feed.id)]), tenant.row().people_revision);
+    let watch = account.tenant.watch([Topic::Feed(feed.id)]);
     loop {
-        let page = page(tenant, feed.id, &request).await?;
-        let has_news = !page.events.items.is_empty() || page.events.has_more;
-        if has_news || Instant::now() >= deadline || timeout_at(deadline, watch.changed()).await.is_err() {
+        let page = page(&account.tenant, feed.id, &request).await?;
+        if !page.events.items.is_empty() || page.events.has_more || Instant::now() >= deadline {
             return Ok(page);
         }
-        // The caller may have been shut out meanwhile, which their next request will show.
-        if tenant.engine().tenant(tenant.id()).await?.revision(Revised::People) != tenant_revision {
+        let _ = timeout_at(deadline.min(Instant::now() + POLL_INTERVAL), watch.changed()).await;
+        if account.must_ask_anew().await? {
             return Ok(page);
         }
     }

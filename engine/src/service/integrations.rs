@@ -138,13 +138,22 @@ impl InterestInput {
     pub(super) fn over(self, old: Interest) -> Result<Interest> {
         let interest = Interest {
             events: checked_list("events", self.events, event_pattern)?.unwrap_or(old.events),
-            processes: checked_list("processes", self.processes, names::file_name)?.unwrap_or(old.processes),
+            processes: processes(self.processes)?.unwrap_or(old.processes),
             variables: checked_list("variables", self.variables, variable)?.unwrap_or(old.variables),
         };
         if interest.events.is_empty() {
             return Err(Error::invalid("events", "name at least one type of event, such as `instance.ended`"));
         }
         Ok(interest)
+    }
+}
+
+/// All of them are stored as none, but must be asked for: a list that came out empty by mistake widens nothing.
+fn processes(keys: Option<Vec<String>>) -> Result<Option<Vec<String>>> {
+    match checked_list("processes", keys, names::file_name)? {
+        Some(keys) if keys.is_empty() => Err(Error::invalid("processes", "name at least one process, or `*` for all")),
+        Some(keys) if keys.iter().any(|key| key == "*") => Ok(Some(Vec::new())),
+        keys => Ok(keys),
     }
 }
 
@@ -182,7 +191,13 @@ fn event_pattern(path: &str, text: &str) -> Result<String> {
 fn variable(path: &str, text: &str) -> Result<String> {
     match names::display_name(path, text)? {
         name if name == "*" => Err(Error::invalid(path, "name each variable; there is no way to send all of them")),
-        name => Ok(name),
+        name => match name.split_once(['.', '[']) {
+            Some((whole, _)) => Err(Error::invalid(
+                path,
+                format!("`{name}` is a part of a variable; name all of `{whole}`, or set one for it"),
+            )),
+            None => Ok(name),
+        },
     }
 }
 

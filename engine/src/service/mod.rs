@@ -25,6 +25,7 @@ mod input;
 pub mod instances;
 pub mod integrations;
 pub mod jobs;
+mod key_bounds;
 pub mod live;
 pub mod mail;
 pub mod migrations;

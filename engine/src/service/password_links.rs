@@ -7,6 +7,7 @@ use serde_json::json;
 use sha2::{Digest, Sha256};
 use stepwell_kernel::UserId;
 
+use super::key_bounds::KeyBounds;
 use super::names;
 use super::policy::{Action, permit};
 use super::sessions::{self, Credentials};
@@ -93,6 +94,7 @@ pub async fn invite(caller: &Caller, id: UserId, by_mail: bool) -> Result<Link> 
     let account = permit(caller, Action::ManagePeople)?;
     let (tenant, admin) = (&account.tenant, account.person());
     let user = super::users::existing(&tenant.read().await?, id).await?;
+    KeyBounds::of(account).check_password(&user)?;
     if !user.enabled {
         return Err(Error::Conflict("This user is disabled. Enable them first.".into()));
     }

@@ -16,6 +16,8 @@ pub enum Action<'a> {
     UseOwnSession,
     /// Make, list and revoke API keys.
     ManageKeys,
+    /// Change what could let someone sign in as an administrator: the identity provider, and the way of mailed links.
+    ManageSignIn,
     /// Create and list tenants.
     ManageTenants,
     /// See processes, start them, and reach the instances and tasks that one is involved in.
@@ -77,6 +79,7 @@ impl<'a> Action<'a> {
             Self::UseOwnAccount => (Grantee::Anyone, "use an account"),
             Self::UseOwnSession => (Grantee::SignedIn, "do this"),
             Self::ManageKeys => (Grantee::SignedInAdmins, "manage API keys"),
+            Self::ManageSignIn => (Grantee::SignedInAdmins, "change how people sign in, or how their links are mailed"),
             Self::Work(extent) => (Grantee::Workers(extent), "work on jobs"),
             Self::ManageTenants => (Grantee::Operator, "manage tenants"),
             Self::UseProcesses => (Grantee::Members, "use its processes"),
@@ -172,7 +175,7 @@ impl Account {
     }
 
     /// Those of an API key that acts for itself. One that acts for a user has that user's permissions, and no others.
-    fn powers(&self) -> Option<&Powers> {
+    pub(super) fn powers(&self) -> Option<&Powers> {
         self.key.as_deref().filter(|key| key.id.as_user() == self.person().id).map(|key| &key.powers)
     }
 

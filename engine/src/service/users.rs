@@ -3,6 +3,7 @@
 use serde_json::json;
 use stepwell_kernel::UserId;
 
+use super::key_bounds::KeyBounds;
 use super::names;
 use super::policy::{Action, permit};
 use crate::directory::could_be_username;
@@ -86,6 +87,7 @@ pub async fn create(caller: &Caller, input: CreateUser) -> Result<User> {
         ..Profile::default()
     };
     let (username, roles) = (names::username("username", &input.username)?, names::roles(&input.roles)?);
+    KeyBounds::of(account).check_change(None, &profile, &roles)?;
     let mut user = NewUser { username, profile, roles, password_hash: None };
     if let Some(password) = input.password {
         user.password_hash = Some(engine.0.identity.passwords.hash("password", password).await?);
@@ -114,6 +116,7 @@ pub async fn update(caller: &Caller, input: UpdateUser) -> Result<User> {
     let email = email.map(|email| names::optional("email", email, names::email)).transpose()?;
     let roles = roles.as_deref().map(names::roles).transpose()?;
     let (admin, now) = (account.person().id, account.tenant.engine().now());
+    let bounds = KeyBounds::of(account);
     let updating = account.tenant.revise(Revised::People, async move |db| {
         let old = existing(&db, id).await?;
         let mut profile = Profile::from(&old);
@@ -126,6 +129,7 @@ pub async fn update(caller: &Caller, input: UpdateUser) -> Result<User> {
         if let Some(department) = department {
             profile.department = known_department(&db, department).await?;
         }
+        bounds.check_change(Some(&old), &profile, &roles.clone().unwrap_or_else(|| role_names(&old)))?;
         db.update_user(id, &profile).await?;
         if profile.manager != old.manager && in_circles(&db.reporting_lines().await?).contains(&id) {
             return Err(Error::invalid("manager", IN_A_CIRCLE));
@@ -176,9 +180,10 @@ pub async fn set_password(caller: &Caller, id: UserId, password: String) -> Resu
     let account = permit(caller, Action::ManagePeople)?;
     let engine = account.tenant.engine();
     let hash = engine.0.identity.passwords.hash("password", password).await?;
-    let (session, now) = (account.session, engine.now());
+    let (session, bounds, now) = (account.session, KeyBounds::of(account), engine.now());
     let setting = account.tenant.revise(Revised::People, async move |db| {
         let user = existing(&db, id).await?;
+        bounds.check_password(&user)?;
         db.set_password_hash(id, &hash).await?;
         db.delete_sessions(id, Some(session)).await?;
         db.record(Act::new(session.user, "user.password_set", id.0), now).await?;

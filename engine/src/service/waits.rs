@@ -53,6 +53,17 @@ impl Work {
         (self.root.0, self.wait.key.serial.cast_signed())
     }
 
+    /// Nothing, for a caller such as a worker, who has the work but may not read its instance.
+    pub async fn readable_instance(&self, caller: &Caller) -> Result<Option<Instance>> {
+        let (account, instance) = (member(caller)?, self.instance(caller).await?);
+        Ok((account.views(instance.root()) || account.may_read(self.root).await?).then_some(instance))
+    }
+
+    pub async fn business_key(&self, caller: &Caller) -> Result<Option<String>> {
+        Ok(self.instance(caller).await?.view().business_key.as_deref().map(String::from))
+    }
+
+    /// Only for work that was found among what the caller may read.
     pub async fn instance(&self, caller: &Caller) -> Result<Instance> {
         let (tenant, Instances { addresses, loaded }) = (&member(caller)?.tenant, &*self.instances);
         let loaded = loaded.get_or_try_init(|| Box::pin(instances::load(tenant, addresses))).await?;

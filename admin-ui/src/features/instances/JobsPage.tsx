@@ -53,6 +53,7 @@ const Jobs = graphql(
           retryAt
           failures
           lastFailure
+          instanceId
           instance {
             ...InstanceHeading
           }
@@ -99,11 +100,15 @@ export default function JobsPage() {
       </FilterBar>
       <PagedTable
         list={list}
-        to={({ instance }) => `/instances/${instance.id}`}
+        to={({ instanceId }) => `/instances/${instanceId}`}
         empty={<Empty icon={IconRobot} title={t.none} hint={t.noneHint} />}
         columns={[
           { title: t.topic, cell: (job) => <TwoLines first={job.topic} second={job.request} /> },
-          { title: terms.instance, desktopOnly: true, cell: ({ instance }) => <InstanceName instance={instance} /> },
+          {
+            title: terms.instance,
+            desktopOnly: true,
+            cell: ({ instance }) => instance && <InstanceName instance={instance} />,
+          },
           { title: t.created, desktopOnly: true, cell: ({ createdAt }) => <Time at={createdAt} /> },
           { title: words.status, cell: (job) => <Progress job={job} /> },
           { title: "", cell: (job) => <ActionMenu subject={job.topic} actions={jobActions(job.id)} /> },

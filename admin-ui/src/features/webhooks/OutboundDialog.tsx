@@ -82,7 +82,8 @@ export function OutboundDialog({
     processes: hook?.processes ?? [],
     variables: hook?.variables ?? [],
   };
-  async function save(input: typeof initial) {
+  async function save(values: typeof initial) {
+    const input = { ...values, processes: values.processes.length > 0 ? values.processes : ["*"] };
     if (hook) return mutate(UpdateOutbound, { input: { id: hook.id, ...input } });
     const { createWebhook } = await mutate(Create, { input });
     onCreated?.(createWebhook);

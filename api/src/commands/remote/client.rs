@@ -49,6 +49,11 @@ struct Answer {
 }
 
 impl Refusal {
+    /// One that the command draws from the server's answers.
+    pub fn new(code: &str, message: String) -> Self {
+        Self { message, extensions: serde_json::Map::from_iter([("code".to_owned(), Json::from(code))]) }
+    }
+
     pub fn code(&self) -> &str {
         self.extensions.get("code").and_then(Json::as_str).unwrap_or_default()
     }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use super::client::Client;
+use super::client::{Client, Refusal, items_of};
 use super::{Outcome, plain};
 use crate::graphql::given;
 
@@ -97,6 +97,8 @@ pub struct Tasks {
 
 impl Instances {
     pub(super) async fn run(self, client: &Client) -> anyhow::Result<Outcome> {
+        require_view(client, self.process.as_deref()).await?;
+        require_process(client, self.process.as_deref(), self.process_version).await?;
         let filter = json!({
             "process": self.process,
             "version": self.process_version,
@@ -111,11 +113,43 @@ impl Instances {
 
 impl Tasks {
     pub(super) async fn run(self, client: &Client) -> anyhow::Result<Outcome> {
+        require_view(client, self.process.as_deref()).await?;
+        require_process(client, self.process.as_deref(), None).await?;
+        if let Some(id) = &self.instance
+            && client.ask("query($id: ID!) { instance(id: $id) { id } }", json!({ "id": id })).await?.is_null()
+        {
+            return Err(Refusal::new("NOT_FOUND", format!("There is no instance `{id}` that you may see.")).into());
+        }
         let status = Some(self.status.to_uppercase()).filter(|status| status != "ANY");
         let filter =
             json!({ "process": self.process, "instanceId": self.instance, "status": status, "inbox": self.inbox });
         self.length.list(client, TASKS, json!({ "filter": given(filter) }), TASK_COLUMNS).await
     }
+}
+
+/// The server lists what a caller may see, so to a key without the scope it would look as if there were nothing.
+async fn require_view(client: &Client, process: Option<&str>) -> anyhow::Result<()> {
+    let is_key = client.ask("{ me { id } }", json!({})).await?["id"].as_str().is_some_and(|id| id.starts_with('-'));
+    if !is_key {
+        return Ok(());
+    }
+    let grants = client.ask("{ myPermissions { permission process } }", json!({})).await?;
+    let covers = |grant: &Json| process.zip(grant["process"].as_str()).is_none_or(|(asked, held)| asked == held);
+    if items_of(&grants).iter().any(|grant| grant["permission"] == "VIEW" && covers(grant)) {
+        return Ok(());
+    }
+    let extent = process.map(|key| format!(" for `{key}`")).unwrap_or_default();
+    Err(Refusal::new("FORBIDDEN", format!("This API key lacks the scope VIEW{extent}.")).into())
+}
+
+async fn require_process(client: &Client, key: Option<&str>, version: Option<i32>) -> anyhow::Result<()> {
+    let Some(key) = key else { return Ok(()) };
+    let query = "query($key: String!, $version: Int) { process(key: $key, version: $version) { key } }";
+    if client.ask(query, json!({ "key": key, "version": version })).await?.is_null() {
+        let version = version.map(|version| format!(" in version {version}")).unwrap_or_default();
+        return Err(Refusal::new("NOT_FOUND", format!("No process `{key}` is deployed{version}.")).into());
+    }
+    Ok(())
 }
 
 impl Length {

@@ -85,7 +85,7 @@ pub(super) async fn fetch_and_lock(caller: &Caller, fetch: Fetch) -> Result<Vec<
 
 async fn locked_task(caller: &Caller, work: &Work, topic: &FetchTopic) -> Result<Json> {
     let tenant = &permit(caller, Action::Work(Extent::SomeProcess))?.tenant;
-    let (job, instance) = (jobs::details(&work.wait), work.instance(caller).await?);
+    let (job, business_key) = (jobs::details(&work.wait), work.business_key(caller).await?);
     let (deployed, id) = (tenant.definition(work.wait.definition).await?, work.address().to_string());
     let selection = Selection { names: topic.variables.as_deref(), only_locals: topic.local_variables == Some(true) };
     let seen = jobs::variables(caller, work, selection).await?;
@@ -105,7 +105,7 @@ async fn locked_task(caller: &Caller, work: &Work, topic: &FetchTopic) -> Result
         "processDefinitionId": format!("{}:{}:{}", deployed.header.key, deployed.header.version, work.wait.definition.0),
         "processDefinitionKey": deployed.header.key,
         "processDefinitionVersionTag": deployed.definition.process().version_tag,
-        "businessKey": instance.view().business_key.as_deref(),
+        "businessKey": business_key,
         "tenantId": tenant.row().slug,
         "priority": job.priority.unwrap_or_default(),
         "retries": job.attempts.left,

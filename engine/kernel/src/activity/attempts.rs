@@ -4,13 +4,16 @@ use jiff::SignedDuration;
 use stepwell_model::schedule::{MAX_RETRY_PAUSE, Retries};
 use stepwell_scripting::{Fields, Reach};
 
-use crate::state::Body;
+use crate::state::{Body, Tree};
 use crate::step::{Attempt, Halt, Place, Run};
 use crate::*;
 
 impl Run<'_> {
     pub(crate) fn work_job(&mut self, key: Key, action: &JobAction, variables: &Fields, locals: &Fields) -> Attempt {
-        let wait = self.active_wait(key, WaitKind::Job)?;
+        let wait = match action {
+            JobAction::Elapse => self.active_wait(key, WaitKind::Job)?,
+            _ => self.answerable_job(key)?,
+        };
         for (name, value) in locals {
             self.write(wait.owner(), name, value.clone(), Reach::Local)?;
         }
@@ -34,6 +37,16 @@ impl Run<'_> {
                 self.throw_job_error(key, code, message.as_deref())
             }
         }
+    }
+
+    /// Work that was under way when its root was suspended cannot be called back, so its answer is taken. What follows
+    /// from that stays on the agenda until the root is resumed.
+    pub(super) fn answerable_job(&mut self, key: Key) -> Attempt<Place> {
+        let waiting = self.tree.find(key)?.and_then(|token| token.waiting());
+        if matches!(waiting, Some(Waiting::Job(job)) if job.attempts.lease.is_some()) {
+            return Ok(self.place(key)?);
+        }
+        self.active_wait(key, WaitKind::Job)
     }
 
     pub(super) fn job_mut(&mut self, key: Key) -> Result<&mut Job, Need> {

@@ -20,19 +20,24 @@ pub struct HttpResponse {
     /// By their names in lower case.
     pub headers: Fields,
     pub body: Value,
+    /// Why the body is null though the server sent one.
+    pub unreadable: Option<String>,
 }
 
 impl HttpResponse {
     const FIELDS: [&str; 3] = ["status", "headers", "body"];
+    const UNREADABLE: &str = "unreadable";
 
     pub fn into_fields(self) -> Fields {
         let values = [Value::from(self.status), self.headers.into(), self.body];
-        Self::FIELDS.map(Name::from).into_iter().zip(values).collect()
+        let unreadable = self.unreadable.map(|why| (Name::from(Self::UNREADABLE), Value::from(why.as_str())));
+        Self::FIELDS.map(Name::from).into_iter().zip(values).chain(unreadable).collect()
     }
 
     fn from_fields(fields: &Fields) -> Result<Self, Rejection> {
         let invalid = |name: &str, expected: &str| Rejection::invalid(&format!("variables.{name}"), expected.into());
-        if let Some(other) = fields.keys().find(|name| !Self::FIELDS.contains(&name.as_str())) {
+        let is_known = |name: &str| Self::FIELDS.contains(&name) || name == Self::UNREADABLE;
+        if let Some(other) = fields.keys().find(|name| !is_known(name.as_str())) {
             return Err(invalid(other, "an HTTP step is answered with `status`, `headers` and `body` alone"));
         }
         let [status, headers, body] = Self::FIELDS.map(|name| fields.get(name));
@@ -45,7 +50,8 @@ impl HttpResponse {
             Some(_) => return Err(invalid("headers", "expected an object")),
         };
         let status = status.ok_or_else(|| invalid("status", "expected a status such as 200"))?;
-        Ok(HttpResponse { status, headers, body: body.cloned().unwrap_or_default() })
+        let unreadable = fields.get(Self::UNREADABLE).map(as_words);
+        Ok(HttpResponse { status, headers, body: body.cloned().unwrap_or_default(), unreadable })
     }
 
     fn summary(&self) -> String {
@@ -74,6 +80,10 @@ impl Run<'_> {
             let failure = JobFailure { message: response.summary(), details: None };
             return self.fail_job(wait, failure, response.retry_after(), (reaction == Reaction::Incident).then_some(0));
         }
+        if let Some(why) = response.unreadable.as_ref().filter(|_| uses_body(task, reaction)) {
+            let message = format!("the server answered {} with a body that {why}", response.status);
+            return self.fail_job(wait, JobFailure { message, details: None }, None, Some(0));
+        }
         let place = self.fulfil(wait)?;
         if let Some(variable) = &task.result_variable {
             self.write(place.key, variable, response.body.clone(), Reach::Nearest)?;
@@ -98,4 +108,13 @@ impl Run<'_> {
         }
         self.write_all(place.key, &mapped)
     }
+}
+
+/// A mapping counts unless it plainly asks the response for nothing but its status and headers.
+fn uses_body(task: &HttpTask, reaction: Reaction) -> bool {
+    let may_read = |mapping: &Mapping| {
+        let written = serde_json::to_string(&mapping.value).unwrap_or_default();
+        written.split(RESPONSE_NAME).skip(1).any(|rest| !rest.starts_with(".status") && !rest.starts_with(".headers"))
+    };
+    task.result_variable.is_some() || (reaction != Reaction::Error && task.response.iter().any(may_read))
 }

@@ -67,7 +67,13 @@ impl Run<'_> {
             match fragment {
                 Fragment::Literal(text) => url.push(if position == 0 { text.trim_start() } else { &text }),
                 Fragment::Secret(name) => url.push_secret(name, if position == 0 { escape } else { Escape::Path }),
-                Fragment::Computed(script) => url.push(&escape.apply(&self.words(place, &script, "the URL")?)),
+                Fragment::Computed(script) => {
+                    let value = self.words(place, &script, "the URL")?;
+                    if value.trim().is_empty() {
+                        require_past_path(&url)?;
+                    }
+                    url.push(&escape.apply(&value));
+                }
             }
             within_limit(url.bytes())?;
         }
@@ -226,6 +232,17 @@ impl Run<'_> {
 
 pub(super) fn as_words(value: &Value) -> String {
     if *value == Value::Null { String::new() } else { value.to_string() }
+}
+
+/// Without its last segment, a path names the whole collection in place of one member.
+fn require_past_path(url: &Wording) -> Attempt {
+    let written = url.to_string();
+    if written.contains(['?', '#']) {
+        return Ok(());
+    }
+    let place = if written.is_empty() { "at its start".to_owned() } else { format!("after `{written}`") };
+    let problem = format!("the URL's path has an empty value {place}, and would name another resource; set the value");
+    Err(Halt::Fault(Cause::Script, problem))
 }
 
 fn plain(text: &str) -> Wording {

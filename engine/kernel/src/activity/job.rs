@@ -49,7 +49,7 @@ impl Run<'_> {
     }
 
     pub(crate) fn complete_job(&mut self, key: Key, answer: &Fields) -> Attempt {
-        let job = self.active_wait(key, WaitKind::Job)?;
+        let job = self.answerable_job(key)?;
         if let Kind::HttpTask(task) = &job.node().kind {
             return self.take_response(&job, task, answer);
         }
@@ -66,7 +66,7 @@ impl Run<'_> {
     }
 
     pub(crate) fn throw_job_error(&mut self, key: Key, code: &Name, message: Option<&str>) -> Attempt {
-        let job = self.active_wait(key, WaitKind::Job)?;
+        let job = self.answerable_job(key)?;
         let place = self.fulfil(&job)?;
         self.after_job(&place, Err(Halt::Thrown(code.clone(), message.map(String::from))))
     }

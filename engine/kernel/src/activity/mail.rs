@@ -90,8 +90,7 @@ impl Run<'_> {
             for item in items {
                 let email = if let Value::Map(person) = item { person.get("email") } else { None };
                 let text = as_words(email.filter(|email| **email != Value::Null).unwrap_or(item));
-                let each = text.split([',', ';']).map(str::trim).filter(|entry| !entry.is_empty());
-                entries.extend(each.take(MAX_RECIPIENTS + 1).map(String::from));
+                entries.extend(split_recipients(&text).take(MAX_RECIPIENTS + 1).map(String::from));
                 if entries.len() > MAX_RECIPIENTS {
                     let limit = format!("a mail may name {MAX_RECIPIENTS} recipients in a field; send it in a loop");
                     return Err(Halt::Fault(Cause::Limit, limit));
@@ -100,4 +99,15 @@ impl Run<'_> {
         }
         Ok(entries)
     }
+}
+
+/// At commas and semicolons, but not those within a quoted name, as in `"Lee, Ann" <lee@example.com>`.
+fn split_recipients(text: &str) -> impl Iterator<Item = &str> {
+    let (mut is_quoted, mut is_escaped) = (false, false);
+    let separates = move |letter: char| {
+        is_quoted ^= letter == '"' && !is_escaped;
+        is_escaped = is_quoted && letter == '\\' && !is_escaped;
+        !is_quoted && matches!(letter, ',' | ';')
+    };
+    text.split(separates).map(str::trim).filter(|entry| !entry.is_empty())
 }

@@ -166,8 +166,6 @@ pub enum Escape {
 }
 
 impl Escape {
-    pub const ALL: [Escape; 5] = [Escape::None, Escape::Url, Escape::Path, Escape::Json, Escape::Markup];
-
     pub fn apply(self, text: &str) -> String {
         match self {
             Escape::None => text.into(),

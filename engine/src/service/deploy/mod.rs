@@ -57,7 +57,8 @@ impl Findings {
         };
         let can_be_forced = !self.list.iter().any(|finding| finding.blocks(true));
         let advice = if can_be_forced { ". Mend the model, or deploy it as it is with `force: true`." } else { "" };
-        format!("Nothing was deployed. {file}{line}: {}: {}{others}{advice}", first.code, first.message)
+        let help = first.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+        format!("Nothing was deployed. {file}{line}: {}: {}{help}{others}{advice}", first.code, first.message)
     }
 }
 

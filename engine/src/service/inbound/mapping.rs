@@ -44,7 +44,13 @@ pub(super) fn checked(code: Option<String>) -> Result<Option<String>> {
 pub(super) fn run(tenant: &Tenant, webhook: &InboundWebhook, headers: &Headers, body: &[u8]) -> Result<Option<Mapped>> {
     let shown = headers.iter().filter(|(name, _)| !HIDDEN_HEADERS.contains(&name.as_str()));
     let shown: Fields = shown.map(|(name, value)| (name.into(), value.as_str().into())).collect();
-    let variables = Fields::from([(PAYLOAD.into(), payload(headers, body)?), (HEADERS.into(), shown.into())]);
+    let payload = payload(headers, body)?;
+    if webhook.mapping.is_none() && !matches!(payload, Value::Map(_) | Value::Null) {
+        let advice =
+            "send a JSON object or a form, or give the webhook a mapping such as #{ variables: #{ body: payload } }";
+        return Err(Error::invalid(PAYLOAD, format!("found {}, which has no fields; {advice}", payload.describe())));
+    }
+    let variables = Fields::from([(PAYLOAD.into(), payload), (HEADERS.into(), shown.into())]);
     let script = Script::code(webhook.mapping.as_deref().unwrap_or(DEFAULT_MAPPING));
     let finished = script.run(&mut Request { tenant, variables }).map_err(|error| invalid(error.to_string()))?;
     match finished.value {

@@ -28,9 +28,10 @@ pub(in crate::service) async fn start_command(account: &Account, new: &NewInstan
         Error::NotFound(format!("No process `{process}` is deployed{version}."))
     })?;
     if !account.may_start(tenant.definition(definition).await?.definition.process()) {
-        return Err(Error::Forbidden(format!(
-            "Only certain people may start `{process}`, and you are not among them."
-        )));
+        return Err(Error::Forbidden(match account.powers() {
+            Some(_) => format!("This API key lacks the scope START for `{process}`."),
+            None => format!("Only certain people may start `{process}`, and you are not among them."),
+        }));
     }
     let business_key = input::optional_key("businessKey", new.business_key)?;
     Ok(Command::Start { definition, start_event: None, business_key, variables: input::variables(new.variables)? })

@@ -60,7 +60,7 @@ pub async fn lease(caller: &Caller, request: &LeaseJobs) -> Result<Vec<(usize, W
             return Ok(leased);
         }
         let _ = tokio::time::timeout_at(deadline.min(Instant::now() + POLL_INTERVAL), news.changed()).await;
-        if must_ask_anew(account).await? {
+        if account.must_ask_anew().await? {
             return Ok(Vec::new());
         }
     }
@@ -86,16 +86,6 @@ fn check(account: &Account, request: &LeaseJobs) -> Result<Name> {
         }
     }
     input::key("worker", &request.worker)
-}
-
-/// A worker who waits must not be given a job on rights that it has lost meanwhile. Its next request is judged afresh.
-async fn must_ask_anew(account: &Account) -> Result<bool> {
-    let (then, engine) = (&account.tenant, account.tenant.engine());
-    let now = engine.tenant(then.id()).await?;
-    // Not `revision`: a change raises that in every handle which shares the changer's copy of the row.
-    Ok(engine.offers().is_closing()
-        || now.row().people_revision > then.row().people_revision
-        || account.key.as_ref().is_some_and(|key| key.lapse(engine.now()).is_some()))
 }
 
 async fn look(account: &Account, worker: &Name, request: &LeaseJobs) -> Result<Vec<(usize, Work)>> {

@@ -41,13 +41,17 @@ pub fn details(wait: &Wait) -> &Job {
     job
 }
 
-/// The variables in the job's sight.
+/// The variables in the job's sight. Once it is over, a worker sees none: later steps have written them.
 pub async fn variables(caller: &Caller, job: &Work, selection: Selection<'_>) -> Result<Fields> {
     let instance = job.instance(caller).await?;
-    let tenant = &permit(caller, Action::Work(Extent::Process(&instance.root().view().process)))?.tenant;
+    let account = permit(caller, Action::Work(Extent::Process(&instance.root().view().process)))?;
+    let (tenant, root) = (&account.tenant, instance.root());
+    if !account.views(root) && !tenant.inspect(root, |state| Ok(state.wait(job.wait.key)?.is_some())).await? {
+        return Ok(Fields::new());
+    }
     let wanted = |name: &Name| selection.names.is_none_or(|names| names.iter().any(|wanted| wanted == name.as_str()));
     match selection.only_locals {
-        true => tenant.inspect(instance.root(), |state| state.read_locals_at(job.wait.key, wanted)).await,
+        true => tenant.inspect(root, |state| state.read_locals_at(job.wait.key, wanted)).await,
         false => instance.read_wanted(tenant, Some(job.wait.key), &wanted).await,
     }
 }

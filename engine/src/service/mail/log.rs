@@ -7,9 +7,29 @@ use crate::service::policy::{Action, permit};
 use crate::store::{Act, Rows};
 use crate::{Caller, Error, Page, PageRequest, Result};
 
+/// A page ends early at this much text.
+const MAX_PAGE_BYTES: usize = 4 << 20;
+const MAILS_PER_READ: usize = 16;
+
 /// Newest first. The text of an invitation or a reset stays sealed: with it, a reader could pass for its recipient.
 pub async fn list(caller: &Caller, status: Option<MailStatus>, request: &PageRequest<MailId>) -> Result<Page<Mail>> {
-    permit(caller, Action::ConfigureTenant)?.tenant.read().await?.mails(status, request).await
+    let db = permit(caller, Action::ConfigureTenant)?.tenant.read().await?;
+    let (mut items, mut bytes) = (Vec::<Mail>::new(), 0);
+    loop {
+        let after = items.last().map(|mail| mail.id).or(request.after);
+        let read =
+            db.mails(status, &PageRequest { first: MAILS_PER_READ.min(request.first - items.len()), after }).await?;
+        for mail in read.items {
+            bytes += mail.letter.bytes();
+            if bytes > MAX_PAGE_BYTES && !items.is_empty() {
+                return Ok(Page { items, has_more: true });
+            }
+            items.push(mail);
+        }
+        if !read.has_more || items.len() == request.first {
+            return Ok(Page { items, has_more: read.has_more });
+        }
+    }
 }
 
 /// Queues a mail for now, under the same Message-ID and with all its attempts before it.

@@ -33,7 +33,7 @@ pub async fn set_language(caller: &Caller, language: Language) -> Result<MailSet
 }
 
 pub async fn set_server(caller: &Caller, input: SetSmtpServer) -> Result<MailSettings> {
-    let account = permit(caller, Action::ConfigureTenant)?;
+    let account = permit(caller, Action::ManageSignIn)?;
     let mut server = checked(account, input)?;
     let vetting = account.tenant.engine().outbound().vet_host(&server.host);
     vetting.await.map_err(|refusal| Error::invalid("host", refusal.to_string()))?;
@@ -58,7 +58,7 @@ pub async fn set_server(caller: &Caller, input: SetSmtpServer) -> Result<MailSet
 }
 
 pub async fn remove_server(caller: &Caller) -> Result<MailSettings> {
-    let account = permit(caller, Action::ConfigureTenant)?;
+    let account = permit(caller, Action::ManageSignIn)?;
     change(account, "mail.server_removed", json!({}), |old| Ok(MailSettings { server: None, ..old })).await
 }
 

@@ -41,7 +41,7 @@ pub async fn preview(caller: &Caller, kind: MailKind, language: Language, source
 
 /// One that fails its preview is refused. Nothing brings the built-in one back.
 pub async fn set(caller: &Caller, kind: MailKind, language: Language, source: Option<MailText>) -> Result<Template> {
-    let account = permit(caller, Action::ConfigureTenant)?;
+    let account = permit(caller, if kind.is_secret() { Action::ManageSignIn } else { Action::ConfigureTenant })?;
     let template = Template::new(kind, language, source.clone())?;
     if let Some(source) = source.clone() {
         let sample = sample(account, kind, language);

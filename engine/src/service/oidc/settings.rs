@@ -62,7 +62,7 @@ pub async fn get(caller: &Caller) -> Result<Option<(OidcSettings, String)>> {
 
 /// The provider must answer, so that a wrong issuer is found out here and not at a sign-in.
 pub async fn set(caller: &Caller, input: SetOidcSettings) -> Result<(OidcSettings, String)> {
-    let account = permit(caller, Action::ManagePeople)?;
+    let account = permit(caller, Action::ManageSignIn)?;
     let (tenant, keeps_secret) = (&account.tenant, input.client_secret.is_none());
     let mut settings = checked(tenant, input)?;
     let provider = Provider::discover(tenant.engine().outbound(), &settings.issuer).await;
@@ -87,7 +87,7 @@ pub async fn set(caller: &Caller, input: SetOidcSettings) -> Result<(OidcSetting
 
 /// Users stay, and are the same users again if the same provider comes back.
 pub async fn remove(caller: &Caller) -> Result<()> {
-    let account = permit(caller, Action::ManagePeople)?;
+    let account = permit(caller, Action::ManageSignIn)?;
     let tenant = &account.tenant;
     let (act, now) = (Act::new(account.person().id, "oidc.removed", &tenant.row().slug), tenant.engine().now());
     let removing = tenant.revise(Revised::People, async move |db| {

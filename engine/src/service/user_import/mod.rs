@@ -18,6 +18,7 @@ use plan::{Plan, Present};
 use serde_json::json;
 use stepwell_kernel::UserId;
 
+use super::key_bounds::KeyBounds;
 use super::policy::{Action, permit};
 use super::{departments, users};
 use crate::sheets;
@@ -65,18 +66,18 @@ struct Roster {
 
 /// Changes nothing.
 pub async fn preview(caller: &Caller, upload: Upload) -> Result<Report> {
-    let tenant = &permit(caller, Action::ManagePeople)?.tenant;
+    let account = permit(caller, Action::ManagePeople)?;
     let roster = read(upload).await?;
-    Ok(plan(&tenant.read().await?, roster).await?.report)
+    Ok(plan(&account.tenant.read().await?, roster, KeyBounds::of(account)).await?.report)
 }
 
 /// Fails with every bad row, if there is any. Users whom the file leaves out stay as they are.
 pub async fn apply(caller: &Caller, upload: Upload) -> Result<Report> {
     let account = permit(caller, Action::ManagePeople)?;
     let roster = read(upload).await?;
-    let (admin, now) = (account.person().id, account.tenant.engine().now());
+    let (admin, bounds, now) = (account.person().id, KeyBounds::of(account), account.tenant.engine().now());
     let importing = account.tenant.revise(Revised::People, async move |db| {
-        let plan = plan(&db, roster).await?;
+        let plan = plan(&db, roster, bounds).await?;
         if !plan.report.errors.is_empty() {
             return Err(Error::InvalidInput(plan.report.errors.into_iter().map(field_error).collect()));
         }
@@ -108,14 +109,19 @@ fn known_columns(cells: &[String]) -> Option<usize> {
     known.contains(&Column::Username).then_some(known.len())
 }
 
-async fn plan(db: &TenantDb, roster: Roster) -> Result<Plan> {
+async fn plan(db: &TenantDb, roster: Roster, bounds: KeyBounds) -> Result<Plan> {
     let present = Present {
         users: db.all_users().await?.into_iter().map(Arc::new).collect(),
         roles: db.all_roles().await?,
         departments: db.departments().await?,
         working_admins: db.working_admins().await?,
     };
-    tokio::task::spawn_blocking(move || Plan::new(present, roster)).await.map_err(Error::internal)
+    let plan = tokio::task::spawn_blocking(move || Plan::new(present, roster)).await.map_err(Error::internal)?;
+    for ImportedUser { line, old, profile, roles, .. } in &plan.report.users {
+        let checked = bounds.check_change(old.as_deref(), profile, roles);
+        checked.map_err(|refusal| Error::Forbidden(format!("Line {line}: {refusal}")))?;
+    }
+    Ok(plan)
 }
 
 fn field_error(RowError { line, column, message }: RowError) -> FieldError {
