@@ -11,7 +11,7 @@ use walkdir::WalkDir;
 const PREBUILT: &str = "STEPWELL_WEB_APP";
 const LOCK: &str = "package-lock.json";
 /// What Vite reads.
-const SOURCES: [&str; 7] = ["package.json", LOCK, "tsconfig.json", "vite.config.ts", "index.html", "public", "src"];
+const SOURCES: [&str; 6] = ["package.json", LOCK, "tsconfig.json", "vite.config.ts", "index.html", "src"];
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 

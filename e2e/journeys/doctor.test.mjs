@@ -111,9 +111,13 @@ journey("the doctor finds what waits in vain, beside a running server", async (s
   await Promise.all(Array.from({ length: 130 }, () => admin.mutate("startInstance", { process: "doomed" })));
   await start(admin, "caller");
   const faulty = await start(admin, "faulty");
-  const found = symptoms(server, 2);
   const expected = { CANNOT_FINISH: 131, INCIDENT: 1, OVERDUE_TIMER: 1, UNTAKEN_JOB: 60 };
-  assert.deepEqual(counts(found), expected);
+  // Seen from two hours on, the news of the incident is a backlog until a worker has passed it on.
+  const found = await eventually(async () => {
+    const later = symptoms(server, 2);
+    assert.deepEqual(counts(later), expected);
+    return later;
+  });
   assert.deepEqual([found.CANNOT_FINISH.problems.length, found.CANNOT_FINISH.problems[0].elementId], [100, "join"]);
   assert.equal(found.INCIDENT.problems[0].instanceId, faulty.id);
   assert.deepEqual(

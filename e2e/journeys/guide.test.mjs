@@ -19,7 +19,7 @@ const EXAMPLE_TIMEOUT_MS = 90_000;
 
 const RUNNERS = {
   js: (code) => ({ command: process.execPath, args: ["--input-type=module", "--eval", code], cwd: PACKAGES }),
-  sh: (code, folder) => ({ command: "bash", args: ["-euo", "pipefail", "-c", code], cwd: folder }),
+  sh: (code, folder) => ({ command: "bash", args: ["--norc", "-euo", "pipefail", "-c", code], cwd: folder }),
 };
 
 function examplesIn(page, language) {

@@ -9,7 +9,6 @@ import {
   Group,
   MultiSelect,
   NativeSelect,
-  NumberInput,
   SimpleGrid,
   Stack,
   TagsInput,
@@ -22,6 +21,7 @@ import { messages } from "@/language";
 import { ErrorAlert } from "@/ui/ErrorAlert";
 import { notify } from "@/ui/notify";
 import { DataTable } from "@/ui/PagedTable";
+import { NumberBox } from "@/ui/NumberBox";
 import { Section } from "@/ui/Section";
 import { words } from "@/ui/words";
 import {
@@ -138,13 +138,13 @@ export function Columns({ table }: { table: Table }) {
     title: t[field],
     cell: (column: Draft) =>
       column.type === "number" && (
-        <NumberInput
+        <NumberBox
           {...about(column, t[field])}
           size="xs"
           w={64}
-          hideControls
-          defaultValue={column[field]}
-          onValueChange={({ floatValue }) => change(column, { [field]: floatValue })}
+          value={column[field]}
+          valueFor={(digits) => (digits === undefined ? undefined : Number(digits))}
+          onChange={(value) => change(column, { [field]: value })}
         />
       ),
   });
