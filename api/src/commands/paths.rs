@@ -20,6 +20,8 @@ pub struct Files {
     pub scenarios: Vec<PathBuf>,
     /// And forms.
     pub models: Vec<PathBuf>,
+    /// Roles and mail templates, which only a server reads.
+    settings: Vec<PathBuf>,
     /// Otherwise they were found beside the scenarios.
     pub models_were_named: bool,
     seen: BTreeSet<PathBuf>,
@@ -28,6 +30,7 @@ pub struct Files {
 enum Kind {
     Scenarios,
     Model,
+    Setting,
     Other,
 }
 
@@ -64,12 +67,36 @@ impl Files {
             }
             match kind(path)? {
                 Kind::Scenarios => self.scenarios.extend(takes_scenarios.then(|| path.to_owned())),
+                Kind::Setting => self.settings.push(path.to_owned()),
                 Kind::Other if entry.depth() > 0 => {}
                 Kind::Model | Kind::Other => self.models.push(path.to_owned()),
             }
         }
         Ok(())
     }
+}
+
+/// All that can be deployed in the folders, and every named file.
+pub fn bundle_among(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = Files::default();
+    for path in paths {
+        if path.is_dir() {
+            files.add_all(WalkDir::new(path), true)?;
+        // A pipe has no canonical path.
+        } else if path.canonicalize().map_or(true, |path| files.seen.insert(path)) {
+            files.models.push(path.clone());
+        }
+    }
+    if files.models.is_empty() && files.settings.is_empty() {
+        bail!("found no model or form; name one, or a folder that holds some");
+    }
+    Ok([files.models, files.settings, files.scenarios].concat())
+}
+
+pub fn deployable_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let mut files = Files::default();
+    files.add_all(WalkDir::new(folder), true)?;
+    Ok([files.models, files.settings, files.scenarios].concat())
 }
 
 /// The models and forms in the folders, and every named file that holds no scenarios.
@@ -104,6 +131,9 @@ fn kind(path: &Path) -> anyhow::Result<Kind> {
     }
     if name.ends_with(".table.json") || name.ends_with(".rhai") {
         return Ok(Kind::Model);
+    }
+    if name.ends_with(".role.json") || name.ends_with(".mail.json") {
+        return Ok(Kind::Setting);
     }
     if !name.ends_with(".json") {
         let is_model = [".bpmn", ".bpmn20.xml", ".form", ".dmn", ".dmn11.xml", ".dmn.xml"]

@@ -7,6 +7,7 @@ mod api_keys;
 mod audit;
 mod batch_results;
 mod batches;
+mod bundles;
 mod calendar;
 mod choices;
 mod comparison;
@@ -45,6 +46,8 @@ mod preferences;
 pub mod processes;
 mod rehearsal;
 mod repairs;
+mod report_views;
+mod reports;
 mod requests;
 mod roles;
 pub mod scalars;
@@ -106,7 +109,7 @@ struct Query(
     decisions::DecisionQueries,
     SharingQueries,
     model_drafts::ModelDraftQueries,
-    figures::FigureQueries,
+    ReportingQueries,
     doctor::DoctorQueries,
     notifications::NotificationQueries,
 );
@@ -124,7 +127,7 @@ struct Mutation(
     stand_ins::StandInMutations,
     calendar::CalendarMutations,
     MailMutations,
-    deployments::DeploymentMutations,
+    ReleaseMutations,
     SharingMutations,
     model_drafts::ModelDraftMutations,
     notifications::NotificationMutations,
@@ -138,6 +141,7 @@ struct Mutation(
     http_connections::HttpConnectionMutations,
     incidents::IncidentMutations,
     ChangeMutations,
+    report_views::ReportViewMutations,
     waits::TimerMutations,
     events::EventMutations,
     webhooks::WebhookMutations,
@@ -145,6 +149,19 @@ struct Mutation(
     inbound_webhooks::InboundMutations,
     event_feeds::FeedMutations,
 );
+
+/// Figures, reports and exports.
+#[derive(MergedObject, Default)]
+struct ReportingQueries(
+    figures::FigureQueries,
+    reports::ReportQueries,
+    report_views::ReportViewQueries,
+    bundles::BundleQueries,
+);
+
+/// Deployments, of files and of bundles.
+#[derive(MergedObject, Default)]
+struct ReleaseMutations(deployments::DeploymentMutations, bundles::BundleMutations);
 
 /// Migrations and repairs.
 #[derive(MergedObject, Default)]

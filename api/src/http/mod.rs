@@ -9,6 +9,7 @@ mod graphql;
 mod hooks;
 mod oidc;
 mod proxies;
+mod reports;
 mod sheets;
 mod socket;
 mod tables;
@@ -63,6 +64,8 @@ pub(crate) async fn serve(
             .service(web::resource("/graphql").post(graphql::handle).get(graphql::handle))
             .service(web::resource("/audit.csv").get(audit::export))
             .service(web::resource("/tables/{key}/rows.{extension}").get(tables::export))
+            .service(web::resource("/report.csv").get(reports::csv))
+            .service(web::resource("/report.xlsx").get(reports::xlsx))
             .service(web::resource("/files").post(files::upload))
             .service(web::resource("/files/{id}").get(files::download).delete(files::discard))
             .service(camunda::routes())

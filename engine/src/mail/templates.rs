@@ -16,7 +16,7 @@ const STACK_BYTES: usize = 128 << 20;
 const MAX_CONCURRENT_PRINTINGS: usize = 2;
 
 /// A template, or what it gives.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct MailText {
     pub subject: String,
     pub text: String,

@@ -39,6 +39,9 @@ impl Projection<'_> {
         if turn.root().revision > 0 && !after.head.status().has_ended() {
             self.pause_or_wake(&changed)?;
         }
+        if changes.history.iter().any(|event| event.kind == EventKind::InstanceRestarted) {
+            self.rows.note_restart(after);
+        }
         self.readers()?;
         self.onlookers()?;
         let today = turn.tenant().zone().to_datetime(occasion.now).date().into();

@@ -66,17 +66,19 @@ pub async fn compare_with_latest(caller: &Caller, key: String, resources: Vec<Re
     comparison.ok_or_else(|| Error::invalid("resources", "expected a model of the process with this key"))
 }
 
-/// The file that a version came from, and a file for each of its forms that lay outside that.
+/// The file that a version came from, a file for each of its forms that lay outside that, and the process's scenarios.
 pub async fn files_of(caller: &Caller, version: &ProcessVersion) -> Result<Vec<Resource>> {
     let source = super::processes::source(caller, version).await?;
     let deployed = super::processes::mentioned(caller, version.id()).await?;
+    let tenant = &permit(caller, Action::Design(Extent::Process(&version.key)))?.tenant;
+    let scenarios = tenant.read().await?.scenario_files(&version.key).await?;
     let gather = move || {
         let (process, alone) =
             (deployed.definition.process(), read(std::slice::from_ref(&source), &Surroundings::default()));
         let alone = alone.processes.iter().map(|(_, it)| it.process()).find(|it| it.key == process.key);
         let outside = process.forms.iter().filter(|(id, form)| alone.and_then(|it| it.forms.get(*id)) != Some(form));
         let forms = outside.map(|(id, form)| Resource::new(format!("{id}.form"), format!("{:#}\n", form.source())));
-        [source].into_iter().chain(forms).collect()
+        [source].into_iter().chain(forms).chain(scenarios).collect()
     };
     tokio::task::spawn_blocking(gather).await.map_err(Error::internal)
 }

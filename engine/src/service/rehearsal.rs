@@ -48,6 +48,24 @@ pub async fn rehearse(
     }
     // Like a deployment, it takes a core and memory, so a tenant has one of either at a time.
     let _turn = tenant.deployment_lane().lock().await;
+    let work = move |stage: Option<Stage<'_>>, findings| {
+        let scenarios = read_within_limit(&scenarios)?;
+        Ok(match stage {
+            Some(stage) => perform(stage, scenarios, findings),
+            None => Rehearsal { findings, performances: Vec::new(), untaken_flows: Vec::new() },
+        })
+    };
+    on_stage(caller, resources, with_users, work).await
+}
+
+/// Hands `work` the files on a stage, off the server's threads. There is none if a finding blocks them.
+pub(super) async fn on_stage<T: Send + 'static>(
+    caller: &Caller,
+    resources: Vec<Resource>,
+    with_users: bool,
+    work: impl FnOnce(Option<Stage<'_>>, Findings) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let tenant = &permit(caller, Action::Design(Extent::SomeProcess))?.tenant;
     let db = tenant.read().await?;
     let (forms, keys) = futures_util::try_join!(db.forms(), db.process_keys())?;
     let (zone, (asking, mut questions)) = (tenant.zone().clone(), mpsc::channel::<Question>(1));
@@ -59,13 +77,10 @@ pub async fn rehearse(
     let users = if with_users { db.all_users().await? } else { Vec::new() };
     let (tables, rules) = (db.tables().await?, db.latest_rules().await?);
     let running = tokio::task::spawn_blocking(move || {
-        let scenarios = read_within_limit(&scenarios)?;
         let tables = tables.iter().map(|stored| (stored.table.key.clone(), stored.table.clone())).collect();
         let shared = Surroundings { tables, rules: RuleVersion::compile_all(&rules), ..Surroundings::default() };
         let (draft, findings) = read_draft(&resources, (&forms[..], keys, shared), &mut decisions)?;
-        let Some((draft, new_tables)) = draft else {
-            return Ok(Rehearsal { findings, performances: Vec::new(), untaken_flows: Vec::new() });
-        };
+        let Some((draft, new_tables)) = draft else { return work(None, findings) };
         let mut library = |key: &Name, version: Option<u64>| {
             let version = version.map_or(CalledVersion::Latest, CalledVersion::Exactly);
             let (answering, answer) = oneshot::channel();
@@ -84,8 +99,8 @@ pub async fn rehearse(
         stage.add_decisions(decisions);
         stage.add_people(users.iter().filter(|user| user.enabled).map(|user| &*user.person));
         stage.library = Some(&mut library);
-        (stage.zone, stage.keeps_scenes) = (zone, true);
-        Ok(perform(stage, scenarios, findings))
+        stage.zone = zone;
+        work(Some(stage), findings)
     });
     while let Some(question) = questions.recv().await {
         match question {
@@ -138,6 +153,7 @@ fn read_draft(
 }
 
 fn perform(mut stage: Stage, scenarios: Vec<Scenario>, findings: Findings) -> Rehearsal {
+    stage.keeps_scenes = true;
     let performances: Vec<_> = scenarios.iter().map(|scenario| stage.rehearse(scenario)).collect();
     let mut untaken_flows = Vec::new();
     for coverage in stage.coverage() {

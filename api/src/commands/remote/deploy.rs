@@ -7,46 +7,109 @@ use stepwell_model::{Code, Finding, Resource, Severity};
 
 use super::client::{Client, Refusal, items_of};
 use super::{Outcome, plain};
+use crate::commands::counted;
 use crate::commands::model_files::{read_resource, render_findings};
-use crate::commands::paths::models_among;
+use crate::commands::paths::bundle_among;
 
-const DEPLOY: &str = "mutation($input: DeployInput!) { deploy(input: $input) {
-    id changed processes { key version name }
+const DEPLOY: &str = "mutation($input: DeployBundleInput!) { deployBundle(input: $input) {
+    changed blocked processes { key version name }
+    changes { subject name added version details comparison { differences { kind subject id property } } }
+    scenarios { file name failure line } missing { kind name processes }
     findings { code severity message help resource process elementId line run forceable }
 } }";
 
 #[derive(clap::Args)]
 pub struct Deploy {
-    /// Models (BPMN or JSON), the forms that they name, or folders of them. They are deployed together or not at all
+    /// A bundle's folder, or any models, forms, decisions and scenarios. They are deployed together or not at all
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Show what would change, and run the scenarios, but store nothing
+    #[arg(long)]
+    dry_run: bool,
     /// Deploy in spite of DEAD_END, DEADLOCK and NO_WAY_OUT findings. Audited
     #[arg(long)]
     force: bool,
+    /// Run no scenario. Audited
+    #[arg(long)]
+    skip_scenarios: bool,
 }
 
 impl Deploy {
     pub(super) async fn run(self, client: &Client) -> anyhow::Result<Outcome> {
         let mut files = Vec::new();
-        for path in models_among(&self.paths)? {
+        for path in bundle_among(&self.paths)? {
             match read_resource(&path)? {
                 Ok(file) => files.push(file),
                 Err(finding) => return refused(unreadable(&path.display().to_string(), &finding), &[]),
             }
         }
         let resources: Json = files.iter().map(|file| json!({ "name": file.name, "content": file.content })).collect();
-        let json = match client.ask(DEPLOY, json!({ "input": { "resources": resources, "force": self.force } })).await {
+        let input = json!({
+            "resources": resources, "dryRun": self.dry_run, "force": self.force, "skipScenarios": self.skip_scenarios,
+        });
+        let json = match client.ask(DEPLOY, json!({ "input": input })).await {
             Ok(deployment) => deployment,
             Err(error) => return refused(error.downcast()?, &files),
         };
-        let state = if json["changed"] == true { "Deployed" } else { "Nothing has changed in" };
-        let line = |process: &Json| format!("{state} {}, version {}.\n", plain(&process["key"]), process["version"]);
         let mut text = rendered(&json["findings"], &files);
-        match items_of(&json["processes"]) {
-            [] => text += &format!("{state} the forms.\n"),
-            processes => text.extend(processes.iter().map(line)),
-        }
-        Ok(Outcome { text, json, is_success: true })
+        text.extend(items_of(&json["changes"]).iter().map(change));
+        text += &scenarios(items_of(&json["scenarios"]));
+        text.extend(items_of(&json["missing"]).iter().map(missing));
+        text += &verdict(&json);
+        Ok(Outcome { text, is_success: json["blocked"] == false, json })
+    }
+}
+
+/// One of the API's names, such as `MAIL_TEMPLATE`, as words.
+fn words(name: &Json) -> String {
+    plain(name).to_lowercase().replace('_', " ")
+}
+
+fn change(change: &Json) -> String {
+    let sign = if change["added"] == true { '+' } else { '~' };
+    let version = change["version"].as_u64().map(|version| format!(", version {version}")).unwrap_or_default();
+    let mut text = format!("{sign} {} {}{version}\n", words(&change["subject"]), plain(&change["name"]));
+    text.extend(items_of(&change["details"]).iter().map(|line| format!("    {}\n", plain(line))));
+    for it in items_of(&change["comparison"]["differences"]) {
+        let property = it["property"].as_str().map(|_| format!(": {}", plain(&it["property"]))).unwrap_or_default();
+        text += &format!("    {} {} {}{property}\n", words(&it["kind"]), words(&it["subject"]), plain(&it["id"]));
+    }
+    text
+}
+
+fn scenarios(all: &[Json]) -> String {
+    if all.is_empty() {
+        return String::new();
+    }
+    let failure = |it: &Json| {
+        format!("FAILED {}:{} {}: {}\n", plain(&it["file"]), it["line"], plain(&it["name"]), plain(&it["failure"]))
+    };
+    let failures: Vec<String> = all.iter().filter(|it| !it["failure"].is_null()).map(failure).collect();
+    let (passed, all) = (all.len() - failures.len(), counted(all.len(), "scenario", "scenarios"));
+    format!("{}{passed} of {all} passed.\n", failures.concat())
+}
+
+fn missing(it: &Json) -> String {
+    let processes: Vec<String> = items_of(&it["processes"]).iter().map(plain).collect();
+    format!(
+        "MISSING {} `{}`, for {}: set it up in this tenant.\n",
+        words(&it["kind"]),
+        plain(&it["name"]),
+        processes.join(", ")
+    )
+}
+
+fn verdict(deployment: &Json) -> String {
+    let count = items_of(&deployment["changes"]).len();
+    let changes = counted(count, "change", "changes");
+    if deployment["blocked"] == true {
+        "Nothing was deployed.\n".into()
+    } else if count == 0 {
+        "Nothing has changed.\n".into()
+    } else if deployment["changed"] == true {
+        format!("Deployed {changes}.\n")
+    } else {
+        format!("Would deploy {changes}. Nothing was stored.\n")
     }
 }
 

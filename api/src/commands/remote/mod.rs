@@ -2,6 +2,7 @@
 
 mod client;
 mod deploy;
+mod export;
 mod lists;
 mod migrate;
 mod start;
@@ -19,8 +20,10 @@ use super::model_files::{printable, read_resource};
 
 #[derive(clap::Subcommand)]
 pub enum Remote {
-    /// Deploys models and forms to a server. Exits with 0 if it did, 1 if they were refused, 2 if it could not run
+    /// Shows what files would change on a server, runs their scenarios, and deploys all or nothing. Exits with 0 if it did, 1 if they were refused, 2 if it could not run
     Deploy(Call<deploy::Deploy>),
+    /// Writes all that a tenant has designed to a folder, as files that `deploy` takes
+    Export(Call<export::Export>),
     /// Starts an instance on a server. Exits with 0 if it did, 1 if that was refused, 2 if it could not run
     Start(Call<start::Start>),
     /// Lists a server's instances, newest first
@@ -53,6 +56,7 @@ impl Remote {
     pub fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Deploy(call) => call.run(deploy::Deploy::run),
+            Self::Export(call) => call.run(export::Export::run),
             Self::Start(call) => call.run(start::Start::run),
             Self::Instances(call) => call.run(lists::Instances::run),
             Self::Tasks(call) => call.run(lists::Tasks::run),

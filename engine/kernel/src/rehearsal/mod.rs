@@ -118,6 +118,11 @@ impl Stage<'_> {
         Player::new(self, scenario).play(scenario)
     }
 
+    /// The processes of the draft.
+    pub fn definitions(&self) -> Vec<Arc<Definition>> {
+        self.draft.iter().map(|(_, definition)| definition.clone()).collect()
+    }
+
     /// For each process of the draft, in order.
     pub fn coverage(&self) -> Vec<Coverage<'_>> {
         let mut all = Vec::new();

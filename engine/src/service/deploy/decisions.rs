@@ -83,6 +83,6 @@ impl DecisionPlan {
 }
 
 /// So that a byte-order mark, or a checkout with other line endings, is no change.
-fn lines(file: &Resource) -> std::str::Lines<'_> {
+pub(super) fn lines(file: &Resource) -> std::str::Lines<'_> {
     file.content.trim_start_matches('\u{FEFF}').trim().lines()
 }

@@ -4,16 +4,20 @@
 //! The transaction then only writes, and only if no other node has deployed meanwhile.
 
 mod authority;
+mod changes;
 mod check;
 mod decisions;
 mod plan;
+mod scenarios;
 mod starts;
 mod tables;
 
 use std::sync::Arc;
 
+pub use changes::{Change, Subject};
 pub(super) use check::parse_form;
-use plan::Plan;
+pub(super) use plan::Plan;
+pub(super) use scenarios::holds_scenarios;
 use stepwell_model::{Finding, Resource};
 
 use super::names;
@@ -22,7 +26,8 @@ use crate::store::{DecisionVersion, ProcessVersion, Revised};
 use crate::{Account, Caller, Error, Result};
 
 pub(super) const MAX_RESOURCES: usize = 1000;
-const MAX_ATTEMPTS: usize = 50;
+pub(super) const MAX_ATTEMPTS: usize = 50;
+pub(super) const OVERTAKEN: &str = "Another deployment came first.";
 
 /// What a deployment did.
 pub struct Deployment {
@@ -73,7 +78,11 @@ pub async fn deploy(caller: &Caller, resources: Vec<Resource>, force: bool) -> R
             outcome => return outcome,
         }
     }
-    Err(Error::Unavailable("Other deployments kept overtaking this one. Try again.".into()))
+    Err(kept_being_overtaken())
+}
+
+pub(super) fn kept_being_overtaken() -> Error {
+    Error::Unavailable("Other deployments kept overtaking this one. Try again.".into())
 }
 
 /// What [`deploy`] would find.
@@ -104,19 +113,18 @@ pub(super) fn checked_names(mut resources: Vec<Resource>) -> Result<Vec<Resource
 
 /// Fails with a conflict if another node deployed first.
 async fn attempt(account: &Account, resources: Arc<[Resource]>, force: bool) -> Result<Deployment> {
+    let (plan, deployment) = prepare(account, resources, force).await?;
+    if deployment.changed {
+        account.tenant.revise(Revised::Processes, async move |db| plan.store(&db).await).await?;
+    }
+    Ok(deployment)
+}
+
+/// What the files would do. The caller must hold the tenant's deployment lane.
+pub(super) async fn prepare(account: &Account, resources: Arc<[Resource]>, force: bool) -> Result<(Plan, Deployment)> {
     let tenant = &account.tenant;
     let revision = tenant.read().await?.tenant_row().await?.process_revision;
     let checked = check::check(tenant, resources.clone(), force).await?;
     authority::check(account, &checked).await?;
-    let (plan, deployment) = Plan::new(account, revision + 1, resources, checked).await?;
-    if deployment.changed {
-        let storing = tenant.revise(Revised::Processes, async move |db| {
-            if db.tenant_row().await?.process_revision != revision + 1 {
-                return Err(Error::Conflict("Another deployment came first.".into()));
-            }
-            plan.store(&db).await
-        });
-        storing.await?;
-    }
-    Ok(deployment)
+    Plan::new(account, revision + 1, resources, checked).await
 }

@@ -11,13 +11,14 @@ use stepwell_model::{Resource, from_stored};
 
 use super::check::{Checked, Model};
 use super::decisions::DecisionPlan;
+use super::scenarios::ScenarioPlan;
 use super::tables::SharedPlan;
-use super::{Deployment, Findings};
+use super::{Change, Deployment, Findings, OVERTAKEN, Subject};
 use crate::store::{Act, FormRow, ProcessVersion, Standing, Start, TenantDb};
 use crate::{Account, Error, Result};
 
 /// Everything that one deployment writes.
-pub(super) struct Plan {
+pub(in crate::service) struct Plan {
     id: i64,
     by: UserId,
     at: Timestamp,
@@ -33,6 +34,7 @@ pub(super) struct Plan {
     forms: Vec<FormRow>,
     decisions: DecisionPlan,
     shared: SharedPlan,
+    scenarios: ScenarioPlan,
 }
 
 struct NewVersion {
@@ -67,6 +69,7 @@ impl Plan {
         let mut plan = Self {
             shared: SharedPlan::new(account, (tables, rules), &findings).await?,
             decisions: DecisionPlan::new(account, (id, at), &files, &decisions).await?,
+            scenarios: ScenarioPlan::new(&db, &files, &models).await?,
             id,
             by: account.person().id,
             at,
@@ -89,7 +92,8 @@ impl Plan {
         let changed = !plan.versions.is_empty()
             || !plan.forms.is_empty()
             || plan.decisions.changes_any()
-            || plan.shared.changes_any();
+            || plan.shared.changes_any()
+            || !plan.scenarios.changed.is_empty();
         let decisions = plan.decisions.all.clone();
         let id = if changed {
             id
@@ -179,7 +183,29 @@ impl Plan {
         }
     }
 
-    pub(super) async fn store(self, db: &TenantDb) -> Result<()> {
+    pub(in crate::service) async fn changes(&self, db: &TenantDb) -> Result<Vec<Change>> {
+        let (stored_forms, mut changes) = (db.forms().await?, Vec::new());
+        for NewVersion { header, .. } in &self.versions {
+            changes.push(Change::versioned(Subject::Process, &header.key, header.version));
+        }
+        for form in &self.forms {
+            changes.push(Change::new(Subject::Form, &form.id, stored_forms.iter().all(|old| old.id != form.id)));
+        }
+        for decision in self.decisions.all.iter().filter(|decision| decision.deployment == self.id) {
+            changes.push(Change::versioned(Subject::Decision, &decision.key, decision.version));
+        }
+        for (key, (_, is_new)) in &self.scenarios.changed {
+            changes.push(Change::new(Subject::Scenarios, key, *is_new));
+        }
+        Ok(changes)
+    }
+
+    /// In a transaction that has raised the revision of the tenant's processes. Fails if another did so first.
+    pub(in crate::service) async fn store(self, db: &TenantDb) -> Result<()> {
+        if db.tenant_row().await?.process_revision != self.id {
+            return Err(Error::Conflict(OVERTAKEN.into()));
+        }
+        self.scenarios.store(db, self.by, self.at).await?;
         for (&resource, &id) in &self.sources {
             db.insert_source(id, &self.files[resource]).await?;
         }

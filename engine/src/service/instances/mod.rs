@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 pub use control::*;
-pub(super) use search::search;
 pub use search::{count, list};
+pub(super) use search::{holds, search};
 use stepwell_kernel::{Address, InstanceView, Key, RootId, State};
 use stepwell_model::forms::Form;
 use stepwell_scripting::{Fields, Name};

@@ -146,7 +146,10 @@ async fn suits(account: &Account, instance: &Instance, filter: &InstanceFilter, 
     Ok(filter.variables.iter().all(|condition| holds(condition, &variables)))
 }
 
-fn holds(VariableCondition { path, comparison, value: wanted }: &VariableCondition, variables: &Value) -> bool {
+pub(in crate::service) fn holds(
+    VariableCondition { path, comparison, value: wanted }: &VariableCondition,
+    variables: &Value,
+) -> bool {
     let found = path.iter().try_fold(variables, |value, name| match value {
         Value::Map(fields) => fields.get(name),
         _ => None,

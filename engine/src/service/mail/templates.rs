@@ -1,6 +1,7 @@
 //! A tenant's own wording of each kind of mail.
 
 use serde_json::json;
+use stepwell_kernel::UserId;
 
 use crate::mail::{self, Language, MailKind, MailText, Particulars, built_in, display_name};
 use crate::service::policy::{Action, permit};
@@ -44,20 +45,34 @@ pub async fn set(caller: &Caller, kind: MailKind, language: Language, source: Op
     let account = permit(caller, if kind.is_secret() { Action::ManageSignIn } else { Action::ConfigureTenant })?;
     let template = Template::new(kind, language, source.clone())?;
     if let Some(source) = source.clone() {
-        let sample = sample(account, kind, language);
-        let link = sample.link.clone();
-        if !mail::preview(source, sample).await?.text.contains(&link) && kind.is_secret() {
-            return Err(Error::invalid("text", "this mail is of no use without its link; add {{ link }}"));
-        }
+        check(account, kind, language, source).await?;
     }
-    let action = if template.is_edited { "mail.template_set" } else { "mail.template_reset" };
-    let act = Act::new(account.person().id, action, format!("{kind:?}")).with(json!({ "language": language }));
+    let act = act(account.person().id, kind, language, template.is_edited);
     let now = account.tenant.engine().now();
     let setting = account.tenant.revise(Revised::People, async move |db| {
         db.set_mail_template((kind, language), source.as_ref()).await?;
         db.record(act, now).await
     });
     setting.await.map(|()| template)
+}
+
+pub(in crate::service) async fn check(
+    account: &Account,
+    kind: MailKind,
+    language: Language,
+    source: MailText,
+) -> Result<()> {
+    let (source, sample) = (Template::new(kind, language, Some(source))?.source, sample(account, kind, language));
+    let link = sample.link.clone();
+    if !mail::preview(source, sample).await?.text.contains(&link) && kind.is_secret() {
+        return Err(Error::invalid("text", "this mail is of no use without its link; add {{ link }}"));
+    }
+    Ok(())
+}
+
+pub(in crate::service) fn act(by: UserId, kind: MailKind, language: Language, is_edited: bool) -> Act {
+    let action = if is_edited { "mail.template_set" } else { "mail.template_reset" };
+    Act::new(by, action, format!("{kind:?}")).with(json!({ "language": language }))
 }
 
 /// Fills in what a real mail of this kind would have.

@@ -1,0 +1,97 @@
+//! Gathers the latest of everything that a tenant has designed. It holds no secret, connection, user or row.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::json;
+use stepwell_model::{Resource, Surroundings, read};
+
+use super::folder::{Folder, readable};
+use super::processes::{self, Latest};
+use super::{mail_files, pretty, role_files};
+use crate::service::deploy::parse_form;
+use crate::service::policy::{Action, permit};
+use crate::store::{Act, Standing, TenantDb};
+use crate::{Caller, Error, Result, Tenant};
+
+/// A deployment in between would mix two states, so the reading is done again.
+const MAX_ATTEMPTS: usize = 5;
+
+/// In the order of their paths. An export is recorded.
+pub async fn export(caller: &Caller) -> Result<Vec<Resource>> {
+    let account = permit(caller, Action::ConfigureTenant)?;
+    let tenant = &account.tenant;
+    let _turn = tenant.deployment_lane().lock().await;
+    for _ in 0..MAX_ATTEMPTS {
+        let db = tenant.read().await?;
+        let revision = db.tenant_row().await?.process_revision;
+        let files = Box::pin(gather(tenant, &db)).await?;
+        if db.tenant_row().await?.process_revision == revision {
+            let act = Act::new(account.person().id, "bundle.exported", &tenant.row().slug);
+            let (act, now) = (act.with(json!({ "files": files.len() })), tenant.engine().now());
+            return tenant.write(async move |db| db.record(act, now).await).await.map(|()| files);
+        }
+    }
+    Err(Error::Unavailable("Deployments kept overtaking this export. Try again.".into()))
+}
+
+async fn gather(tenant: &Tenant, db: &TenantDb) -> Result<Vec<Resource>> {
+    let mut folder = Folder::default();
+    role_files::export(db, &mut folder).await?;
+    mail_files::export(db, &mut folder).await?;
+    let (latest, sources) = latest_processes(tenant, db).await?;
+    let (forms, decisions) = (db.forms().await?, decision_files(db).await?);
+    let writing = tokio::task::spawn_blocking(move || {
+        let around = Surroundings { forms: forms.iter().map(parse_form).collect::<Result<_>>()?, ..Default::default() };
+        for (id, form) in &around.forms {
+            folder.add("forms", id, ".form", pretty(form.source())?);
+        }
+        for (file, keys) in &decisions {
+            add_decisions(&mut folder, file, keys)?;
+        }
+        processes::add(&mut folder, &latest, &sources, &around)?;
+        Ok(folder.into_files())
+    });
+    writing.await.map_err(Error::internal)?
+}
+
+/// With the files that they came from, oldest first.
+async fn latest_processes(tenant: &Tenant, db: &TenantDb) -> Result<(Vec<Latest>, Vec<Resource>)> {
+    let (mut keys, mut latest, mut sources) = (db.process_keys().await?, Vec::new(), BTreeMap::new());
+    keys.sort();
+    for key in keys {
+        let Some(version) = db.version_up_to(&key, i32::MAX).await? else { continue };
+        if tenant.standing(version.id()).await? != Standing::Deleted {
+            sources.insert(version.source, db.source(&version).await?);
+            let deployed = tenant.definition(version.id()).await?;
+            latest.push(Latest { deployed, scenarios: db.scenario_files(&key).await? });
+        }
+    }
+    Ok((latest, sources.into_values().collect()))
+}
+
+/// Each with the keys of the decisions whose latest version it holds.
+async fn decision_files(db: &TenantDb) -> Result<Vec<(Resource, BTreeSet<String>)>> {
+    let (mut keys, mut files) = (BTreeMap::<i64, BTreeSet<String>>::new(), Vec::new());
+    for decision in db.latest_decisions().await? {
+        keys.entry(decision.file).or_default().insert(decision.key);
+    }
+    for (id, keys) in keys {
+        files.push((db.decision_file(id).await?, keys));
+    }
+    files.sort_by(|(_, one), (_, other)| one.cmp(other));
+    Ok(files)
+}
+
+fn add_decisions(folder: &mut Folder, file: &Resource, keys: &BTreeSet<String>) -> Result<()> {
+    let name = keys.first().map_or("", String::as_str);
+    let held = read(std::slice::from_ref(file), &Surroundings::default()).decisions;
+    if let Some((_, outdated)) = held.iter().find(|(_, decision)| !keys.contains(decision.key().as_str())) {
+        return Err(Error::Conflict(format!(
+            "The file of the decision `{name}` also holds an outdated `{}`, and a bundle can have only one of each. \
+             Deploy both from one file, or `{name}` from a file of its own, and export again.",
+            outdated.key()
+        )));
+    }
+    folder.add("decisions", name, ".dmn", readable(&file.content));
+    Ok(())
+}
