@@ -18,7 +18,7 @@ async function deploying(server, context) {
   const run = commandsOf(await tenant.key({ scopes: ["DESIGN"] }));
   const folder = folderWith(context, { ...LEAVE, "package.json": { name: "site" } });
   const first = run("deploy", folder);
-  assert.deepEqual([first.status, first.stdout], [0, "Deployed leave, version 1.\n"], first.stderr);
+  assert.deepEqual([first.status, first.stdout], [0, "+ process leave, version 1\nDeployed 1 change.\n"], first.stderr);
   const again = run("deploy", join(folder, "leave.json"), ...JSON_FORMAT);
   assert.deepEqual([again.status, again.json.changed, again.json.processes[0].version], [0, false, 1]);
 

@@ -85,6 +85,10 @@ const modelDraft = async ({ admin }) =>
   (await admin.query('{ modelDraft(key: "case") { key revision } }')) ??
   admin.mutate("saveModelDraft", { key: "case", resources: resources("draft") }, "key revision");
 
+const REPORT = { report: { process: "case" } };
+const REPORTERS = MEMBERS;
+const sharedView = ({ admin }) => admin.mutate("saveReportView", { ...REPORT, name: "All", shared: true });
+
 const NO_EVENTS = { events: ["emitted.never"] };
 /** The server itself receives the pings. */
 const webhook = ({ server }) => ({ url: `${server.url}/readyz`, ...NO_EVENTS });
@@ -397,6 +401,29 @@ export const OPERATIONS = {
     audit: "draft.discarded",
   },
   dashboard: { args: () => ({ process: "case" }), expect: only("viewer supervisor admin foreigner") },
+  bundle: { expect: ADMINS },
+  deployBundle: {
+    args: named((name) => ({ resources: resources(name) })),
+    expect: only("designer admin foreigner"),
+    audit: "bundle.deployed",
+  },
+  reportFields: { args: () => REPORT.report, expect: REPORTERS },
+  reportRows: { args: from(() => REPORT), expect: { ...REPORTERS, "stranger neighbour designer": "nothing" } },
+  reportTotals: { args: () => REPORT, expect: REPORTERS },
+  reportViews: {
+    args: (office) => sharedView(office).then(() => ({})),
+    expect: { ...MEMBERS, others: "nothing", "viewer supervisor admin": "ok" },
+  },
+  saveReportView: {
+    args: given({ ...REPORT, name: "All", shared: true }),
+    expect: { ...only("viewer supervisor admin"), foreigner: "NOT_FOUND" },
+    audit: "report.saved",
+  },
+  deleteReportView: {
+    args: sharedView,
+    expect: { ...only("admin"), others: "NOT_FOUND", "operator viewer supervisor": "FORBIDDEN" },
+    audit: "report.deleted",
+  },
   inboxCount: { expect: MEMBERS },
   rehearse: {
     args: () => ({

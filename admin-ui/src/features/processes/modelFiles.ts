@@ -14,7 +14,7 @@ const DECLARATION_BYTES = 200;
 export type Resource = { name: string; content: string };
 
 export const isDeployable = (name: string) =>
-  /\.(bpmn|xml|json|form|dmn|rhai)$/i.test(name) && !/\.scenarios\.json$/i.test(name);
+  /\.(bpmn|xml|json|form|dmn|rhai)$/i.test(name) && !/\.(role|mail)\.json$/i.test(name);
 export const isBpmn = (name: string) => /\.(bpmn|xml)$/i.test(name);
 
 function encodingOf(bytes: Uint8Array) {

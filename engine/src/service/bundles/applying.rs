@@ -56,7 +56,7 @@ pub async fn deploy(caller: &Caller, files: Vec<Resource>, options: Options) -> 
     let _turn = account.tenant.deployment_lane().lock().await;
     for _ in 0..MAX_ATTEMPTS {
         match Box::pin(attempt(caller, account, &parts, options)).await {
-            Err(Error::Conflict(message)) if message == deploy::OVERTAKEN => {}
+            Err(Error::Conflict(_)) => {}
             outcome => return outcome,
         }
     }

@@ -27,7 +27,6 @@ use crate::{Account, Caller, Error, Result};
 
 pub(super) const MAX_RESOURCES: usize = 1000;
 pub(super) const MAX_ATTEMPTS: usize = 50;
-pub(super) const OVERTAKEN: &str = "Another deployment came first.";
 
 /// What a deployment did.
 pub struct Deployment {

@@ -13,7 +13,7 @@ use super::check::{Checked, Model};
 use super::decisions::DecisionPlan;
 use super::scenarios::ScenarioPlan;
 use super::tables::SharedPlan;
-use super::{Change, Deployment, Findings, OVERTAKEN, Subject};
+use super::{Change, Deployment, Findings, Subject};
 use crate::store::{Act, FormRow, ProcessVersion, Standing, Start, TenantDb};
 use crate::{Account, Error, Result};
 
@@ -203,7 +203,7 @@ impl Plan {
     /// In a transaction that has raised the revision of the tenant's processes. Fails if another did so first.
     pub(in crate::service) async fn store(self, db: &TenantDb) -> Result<()> {
         if db.tenant_row().await?.process_revision != self.id {
-            return Err(Error::Conflict(OVERTAKEN.into()));
+            return Err(Error::Conflict("Another deployment came first.".into()));
         }
         self.scenarios.store(db, self.by, self.at).await?;
         for (&resource, &id) in &self.sources {

@@ -11,7 +11,6 @@ import { Empty } from "@/ui/Empty";
 import { ErrorAlert } from "@/ui/ErrorAlert";
 import { words } from "@/ui/words";
 import type { Autosave } from "../draft/autosave";
-import { deployable } from "../draft/files";
 import { useWorkbench, type Workbench } from "../draft/workbench";
 import { FindingList, Verdict } from "../proof/FindingList";
 import { check, isError } from "../proof/findings";
@@ -165,7 +164,7 @@ export function PublishDialog({ autosave, onClose }: { autosave: Autosave; onClo
       // If somebody else has saved meanwhile, the designer must settle that first.
       await autosave.flush();
       if (autosave.conflict) return onClose();
-      const { deploy } = await mutate(Publish, { input: { resources: deployable(await bench.files), force } });
+      const { deploy } = await mutate(Publish, { input: { resources: await bench.files, force } });
       const own = deploy.processes.find(({ key }) => key === bench.key) ?? deploy.processes[0];
       await autosave.published(own.version);
       setPublished({ ...own, others: deploy.processes.filter((it) => it !== own).map(({ key }) => key) });
