@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { commandsOf, folderWith } from "../harness/command-line.mjs";
 import { dmn } from "../harness/decisions.mjs";
-import { fails, journey } from "../harness/index.mjs";
+import { ALLOW_LOOPBACK, fails, journey } from "../harness/index.mjs";
 import { line } from "../harness/processes.mjs";
 
 const EXAMPLES = fileURLToPath(new URL("../../examples", import.meta.url));
@@ -90,14 +90,14 @@ journey("a tenant moves to another as a folder, and back without a change", asyn
 journey("connections and secrets are bound by name, and never exported", async (server) => {
   const [test, live] = [await server.tenant(), await server.tenant()];
   const setUp = async ({ admin }, value) => {
-    await admin.mutate("setHttpConnection", { name: "erp", baseUrl: "https://erp.invalid" }, "name");
-    await admin.mutate("setSecret", { name: "token", value, hosts: ["https://erp.invalid"] }, "name");
+    await admin.mutate("setHttpConnection", { name: "erp", baseUrl: "https://127.0.0.1:9", authentication: "NONE" }, "name");
+    await admin.mutate("setSecret", { name: "token", value, hosts: ["https://127.0.0.1:9"] }, "name");
   };
   await setUp(test, "only for the test tenant");
   const call = { id: "call", type: "httpTask", connection: "erp", url: "/a", headers: { key: "${secrets.token}" } };
   await test.admin.deploy(line("post", [call]));
   const files = await bundle(test.admin);
-  assert.doesNotMatch(JSON.stringify(files), /only for the test|erp\.invalid/);
+  assert.doesNotMatch(JSON.stringify(files), /only for the test|127\.0/);
 
   const { changed, blocked, missing } = await deployBundle(live.admin, files);
   assert.deepEqual([changed, blocked, await bundle(live.admin)], [false, true, []]);
@@ -107,7 +107,7 @@ journey("connections and secrets are bound by name, and never exported", async (
   ]);
   await setUp(live, "another");
   assert.equal((await deployBundle(live.admin, files)).changed, true);
-});
+}, { env: ALLOW_LOOPBACK });
 
 journey("a bundle needs the authority for all that it changes, and is stored whole or not at all", async (server) => {
   const tenant = await designed(server);
@@ -133,7 +133,7 @@ journey(
     const run = commandsOf(admin);
     for (const example of ["leave", "purchase-order", "rental-approval", "support-ticket"])
       assert.equal(run("deploy", join(EXAMPLES, example)).status, 0, example);
-    for (const name of ["../up", "CON", "Sales", "sales", "财务"]) await admin.mutate("createRole", { name }, "name");
+    for (const name of ["../up", "CON", "Sales", "sales", "财务"]) await admin.query(`mutation { createRole(name: "${name}") { name } }`);
     const machine = (last) => ({ states: ["open", last], transitions: { open: { [last]: { event: "close" } } } });
     await admin.deploy({ "both.json": { one: machine("done"), two: machine("done") } });
     await admin.deploy({ "one.json": { one: machine("over") } });

@@ -6,7 +6,7 @@ use stepwell_kernel::ADMIN_ROLE;
 use super::names;
 use super::policy::{Action, permit};
 use crate::catalog::{MAX_KEY_BYTES, could_be_key};
-use crate::store::{Act, Revised, TenantDb};
+use crate::store::{Act, Revised};
 use crate::{Caller, Error, Grant, Page, PageRequest, Permission, Result, Tenant};
 
 const MAX_GRANTS: usize = 5000;
@@ -102,7 +102,7 @@ pub async fn set_grant(caller: &Caller, role: &str, grant: Grant, is_granted: bo
             }
             db.record(Act::new(admin, "role.permission_revoked", &role).with(detail), now).await?;
         } else if db.insert_grant(&role, &grant).await? {
-            check_grant_count(&db).await?;
+            check_grant_count(db.grants().await?.count())?;
             db.insert_role(&role).await?;
             db.record(Act::new(admin, "role.permission_granted", &role).with(detail), now).await?;
         }
@@ -112,8 +112,8 @@ pub async fn set_grant(caller: &Caller, role: &str, grant: Grant, is_granted: bo
     Ok(describer(&account.tenant).await?(role))
 }
 
-pub(super) async fn check_grant_count(db: &TenantDb) -> Result<()> {
-    if db.grants().await?.count() > MAX_GRANTS {
+pub(super) fn check_grant_count(count: usize) -> Result<()> {
+    if count > MAX_GRANTS {
         return Err(Error::LimitExceeded(format!("A tenant's roles hold at most {MAX_GRANTS} permissions in all.")));
     }
     Ok(())

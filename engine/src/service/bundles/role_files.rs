@@ -83,6 +83,8 @@ impl Roles {
 
     pub async fn store(&self, db: &TenantDb, by: UserId, at: Timestamp) -> Result<()> {
         let grants = db.grants().await?;
+        let replaced: usize = self.0.keys().map(|role| grants.of(role).count()).sum();
+        check_grant_count(grants.count() - replaced + self.0.values().map(BTreeSet::len).sum::<usize>())?;
         for (role, wanted) in &self.0 {
             if db.insert_role(role).await? {
                 db.record(Act::new(by, "role.created", role), at).await?;
@@ -100,7 +102,7 @@ impl Roles {
                 db.record(Act::new(by, action, role).with(detail), at).await?;
             }
         }
-        check_grant_count(db).await
+        Ok(())
     }
 }
 
