@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { commandsOf, folderWith } from "../harness/command-line.mjs";
 import { dmn } from "../harness/decisions.mjs";
 import { ALLOW_LOOPBACK, fails, journey } from "../harness/index.mjs";
-import { line } from "../harness/processes.mjs";
+import { line, start } from "../harness/processes.mjs";
 
 const EXAMPLES = fileURLToPath(new URL("../../examples", import.meta.url));
 const RATE = { id: "rate", inputs: [["1", "integer"]], outputs: [["rate", "integer"]], rules: [["-", "2"]] };
@@ -124,6 +124,24 @@ journey("a bundle needs the authority for all that it changes, and is stored who
   const many = Array.from({ length: 5000 }, (_, at) => ({ permission: "view", process: `p${at}` }));
   await fails("LIMIT_EXCEEDED", deployBundle(admin, beside(role(...many))));
   assert.deepEqual(await bundle(admin), before);
+});
+
+journey("tables and rules move too, and a process keeps the rule that it had", async (server) => {
+  const [test, live] = [await server.tenant(), await server.tenant()];
+  const table = { key: "suppliers", columns: [{ name: "code" }] };
+  const using = (key) => line(key, [{ id: "ask", type: "scriptTask", script: "most = ceiling_of(1)" }]);
+  const rule = (most) => ({ "ceiling_of.rhai": `fn ceiling_of(level) { level * ${most} }` });
+  await test.admin.deploy({ ...using("old"), ...rule(10), "suppliers.table.json": table });
+  await test.admin.deploy({ ...using("new"), ...rule(20) });
+  const files = await bundle(test.admin);
+  assert.deepEqual((await deployBundle(test.admin, files)).changes, []);
+  assert.deepEqual(
+    (await deployBundle(live.admin, files)).changes.map(({ subject, name }) => `${subject} ${name}`),
+    ["PROCESS new", "PROCESS old", "RULE ceiling_of", "TABLE suppliers"],
+  );
+  assert.deepEqual(await bundle(live.admin), files);
+  const most = async (key) => (await start(live.admin, key)).variables.most;
+  assert.deepEqual([await most("old"), await most("new")], [10, 20]);
 });
 
 journey(

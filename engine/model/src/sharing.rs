@@ -25,13 +25,13 @@ impl Process {
         scripted.cloned().chain(self.forms.values().flat_map(Form::tables)).collect()
     }
 
-    /// Keeps a copy of each rule that it calls, directly or not. As with forms, a file `beside` the model comes first,
-    /// then a rule inside the model, then one that was `deployed` earlier.
+    /// Keeps a copy of each rule that it calls, directly or not. One inside the model comes first, so that a bundle can
+    /// carry an earlier version. Then comes a file `beside` the model, and then one that was `deployed` earlier.
     pub(crate) fn attach_rules(&mut self, beside: &SharedRules, deployed: &SharedRules) {
         let own = std::mem::take(&mut self.rules);
         let mut wanted: Vec<Name> = self.all_scripts().flat_map(|script| script.called_rules()).cloned().collect();
         while let Some(name) = wanted.pop() {
-            let found = [beside, &own, deployed].into_iter().find_map(|rules| rules.get(name.as_str()));
+            let found = [&own, beside, deployed].into_iter().find_map(|rules| rules.get(name.as_str()));
             if let Some(rule) = found
                 && self.rules.insert(name.to_string(), rule.clone()).is_none()
             {

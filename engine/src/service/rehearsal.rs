@@ -41,8 +41,7 @@ pub async fn rehearse(
     scenarios: String,
     with_users: bool,
 ) -> Result<Rehearsal> {
-    let account = permit(caller, Action::Design(Extent::SomeProcess))?;
-    let tenant = &account.tenant;
+    let tenant = &permit(caller, Action::Design(Extent::SomeProcess))?.tenant;
     if resources.len() > MAX_RESOURCES {
         return Err(Error::LimitExceeded(format!("The limit is {MAX_RESOURCES} resources in a rehearsal.")));
     }
@@ -65,7 +64,8 @@ pub(super) async fn on_stage<T: Send + 'static>(
     with_users: bool,
     work: impl FnOnce(Option<Stage<'_>>, Findings) -> Result<T> + Send + 'static,
 ) -> Result<T> {
-    let tenant = &permit(caller, Action::Design(Extent::SomeProcess))?.tenant;
+    let account = permit(caller, Action::Design(Extent::SomeProcess))?;
+    let tenant = &account.tenant;
     let db = tenant.read().await?;
     let (forms, keys) = futures_util::try_join!(db.forms(), db.process_keys())?;
     let (zone, (asking, mut questions)) = (tenant.zone().clone(), mpsc::channel::<Question>(1));

@@ -10,7 +10,7 @@ use super::processes::{self, Latest};
 use super::{mail_files, pretty, role_files};
 use crate::service::deploy::parse_form;
 use crate::service::policy::{Action, permit};
-use crate::store::{Act, Standing, TenantDb};
+use crate::store::{Act, RuleVersion, Standing, TenantDb};
 use crate::{Caller, Error, Result, Tenant};
 
 /// A deployment in between would mix two states, so the reading is done again.
@@ -40,8 +40,16 @@ async fn gather(tenant: &Tenant, db: &TenantDb) -> Result<Vec<Resource>> {
     mail_files::export(db, &mut folder).await?;
     let (latest, sources) = latest_processes(tenant, db).await?;
     let (forms, decisions) = (db.forms().await?, decision_files(db).await?);
+    for stored in db.tables().await? {
+        folder.add("tables", &stored.table.key, ".table.json", stored.table.to_file().content);
+    }
+    let rules = db.latest_rules().await?;
+    for rule in &rules {
+        folder.add("rules", &rule.name, ".rhai", format!("{}\n", rule.code));
+    }
     let writing = tokio::task::spawn_blocking(move || {
-        let around = Surroundings { forms: forms.iter().map(parse_form).collect::<Result<_>>()?, ..Default::default() };
+        let forms = forms.iter().map(parse_form).collect::<Result<_>>()?;
+        let around = Surroundings { forms, rules: RuleVersion::compile_all(&rules), ..Surroundings::default() };
         for (id, form) in &around.forms {
             folder.add("forms", id, ".form", pretty(form.source())?);
         }

@@ -36,7 +36,7 @@ pub(super) fn add(folder: &mut Folder, latest: &[Latest], sources: &[Resource], 
         }
     }
     for latest in rest.into_values() {
-        let content = to_json(&without_shared_forms(latest.deployed.definition.process(), &around.forms)?);
+        let content = to_json(&without_shared(latest.deployed.definition.process(), around)?);
         add_file(folder, &[latest], ".json", content);
     }
     Ok(())
@@ -64,7 +64,8 @@ fn beside_forms(process: &Process, forms: &BTreeMap<String, Form>) -> Process {
     process
 }
 
-fn without_shared_forms(process: &Process, forms: &BTreeMap<String, Form>) -> Result<Process> {
+/// Without what has a file of its own. A rule of which it keeps an earlier version stays inside it.
+fn without_shared(process: &Process, Surroundings { forms, rules, .. }: &Surroundings) -> Result<Process> {
     let shared: BTreeSet<&String> = process.forms.keys().filter(|id| forms.contains_key(*id)).collect();
     if let Some(id) = shared.iter().find(|id| process.forms[**id] != forms[**id]) {
         return Err(Error::Conflict(format!(
@@ -75,5 +76,6 @@ fn without_shared_forms(process: &Process, forms: &BTreeMap<String, Form>) -> Re
     }
     let mut process = process.clone();
     process.forms.retain(|id, _| !forms.contains_key(id));
+    process.rules.retain(|name, rule| rules.get(name) != Some(&*rule));
     Ok(process)
 }

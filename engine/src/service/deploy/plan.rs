@@ -184,7 +184,7 @@ impl Plan {
     }
 
     pub(in crate::service) async fn changes(&self, db: &TenantDb) -> Result<Vec<Change>> {
-        let (stored_forms, mut changes) = (db.forms().await?, Vec::new());
+        let (stored_forms, mut changes) = (db.forms().await?, self.shared.changes());
         for NewVersion { header, .. } in &self.versions {
             changes.push(Change::versioned(Subject::Process, &header.key, header.version));
         }

@@ -11,7 +11,7 @@ use stepwell_model::tables::{Fitted, Row, RowKey, Table, misfit};
 use stepwell_model::{Code, Finding};
 use stepwell_scripting::SharedRules;
 
-use super::Findings;
+use super::{Change, Findings, Subject};
 use crate::service::policy::{Extent, holders};
 use crate::store::{Act, RowChange, RuleVersion, TenantDb};
 use crate::{Account, Error, Permission, Result};
@@ -78,6 +78,12 @@ impl SharedPlan {
 
     pub fn changes_any(&self) -> bool {
         !self.tables.is_empty() || !self.rules.is_empty()
+    }
+
+    pub fn changes(&self) -> Vec<Change> {
+        let tables =
+            self.tables.iter().map(|(old, new, _)| Change::versioned(Subject::Table, &new.key, old.version + 1));
+        tables.chain(self.rules.iter().map(|rule| Change::versioned(Subject::Rule, &rule.name, rule.version))).collect()
     }
 
     /// Fails with a conflict if rows have changed since the plan was made.
