@@ -12,5 +12,7 @@ export default defineConfig({
   // The modellers are large, and loaded only by the pages that show them.
   build: { reportCompressedSize: false, chunkSizeWarningLimit: 2000 },
   test: { environment: "happy-dom" },
-  server: { proxy: { "/graphql": { target: server, ws: true }, "/files": server, "/audit.csv": server, "/report.": server } },
+  server: {
+    proxy: { "/graphql": { target: server, ws: true }, "/files": server, "/audit.csv": server, "/report.": server },
+  },
 });

@@ -82,5 +82,6 @@ await benchmark(async (server) => {
   const files = { csv: await measureExport(server, admin, "csv"), xlsx: await measureExport(server, admin, "xlsx") };
   console.table(files);
   for (const time of Object.values(times)) assert.ok(time["median ms"] < MAX_TOTAL_MS, "a total is too slow");
-  for (const file of Object.values(files)) assert.ok(file["memory growth MB"] < MAX_EXPORT_GROWTH_MB, "an export grows");
+  for (const file of Object.values(files))
+    assert.ok(file["memory growth MB"] < MAX_EXPORT_GROWTH_MB, "an export grows");
 });

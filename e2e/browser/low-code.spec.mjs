@@ -34,7 +34,13 @@ const FILES = {
     nodes: [
       { id: "asked", type: "startEvent", form: "wish" },
       { id: "route", type: "decisionTask", decision: "approver", resultVariable: "approverRole" },
-      { id: "decide", type: "userTask", name: "Decide", candidateGroups: "${approverRole}", outcomes: ["approved", "rejected"] },
+      {
+        id: "decide",
+        type: "userTask",
+        name: "Decide",
+        candidateGroups: "${approverRole}",
+        outcomes: ["approved", "rejected"],
+      },
       { id: "deduct", type: "scriptTask", script: DEDUCT },
       { id: "granted", type: "endEvent", outcome: "approved" },
       { id: "refused", type: "endEvent", outcome: "rejected" },
@@ -76,7 +82,13 @@ async function staffed(server) {
 async function importBalances(page) {
   await page.goto("/tables/balances");
   await page.getByRole("tab", { name: "Import" }).click();
-  const buffer = workbook([[["Employee", "Days left"], ["ann", 20], ["bo", 25]]]);
+  const buffer = workbook([
+    [
+      ["Employee", "Days left"],
+      ["ann", 20],
+      ["bo", 25],
+    ],
+  ]);
   await page.locator("input[type=file]").setInputFiles({ name: "balances.xlsx", mimeType: "", buffer });
   await button(page, "Import 2 changes").click();
   await expect(button(page, "Days left, ann: 20")).toBeVisible();

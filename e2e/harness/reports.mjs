@@ -30,7 +30,9 @@ export async function totals(client, report) {
  */
 export function exported({ server, token }, report, format = "csv") {
   const query = new URLSearchParams({ report: JSON.stringify(report) });
-  return fetch(`${server.url}/report.${format}?${query}`, { headers: token ? { authorization: `Bearer ${token}` } : {} });
+  return fetch(`${server.url}/report.${format}?${query}`, {
+    headers: token ? { authorization: `Bearer ${token}` } : {},
+  });
 }
 
 /**

@@ -62,7 +62,10 @@ journey("a tenant moves to another as a folder, and back without a change", asyn
   assert.match(inTest("deploy", folder).stdout, /1 of 1 scenario passed.\nNothing has changed.\n$/);
 
   const tried = inLive("deploy", folder, "--dry-run");
-  assert.match(tried.stdout, /\+ process leave, version 1\n[^]*\+ role hr\n {4}\+ view leave\n[^]*Would deploy 6 changes/);
+  assert.match(
+    tried.stdout,
+    /\+ process leave, version 1\n[^]*\+ role hr\n {4}\+ view leave\n[^]*Would deploy 6 changes/,
+  );
   assert.deepEqual([tried.status, await bundle(live.admin)], [0, []]);
   assert.match(inLive("deploy", folder).stdout, /Deployed 6 changes/);
   assert.deepEqual(await bundle(live.admin), await bundle(test.admin));
@@ -73,7 +76,10 @@ journey("a tenant moves to another as a folder, and back without a change", asyn
   edit("processes/leave/leave.json", '"review"', '"check"');
   const refused = inLive("deploy", folder);
   assert.equal(refused.status, 1);
-  assert.match(refused.stdout, /~ process leave, version 2\n[^]*added element check[^]*- view leave\n[^]*FAILED .*It ends/);
+  assert.match(
+    refused.stdout,
+    /~ process leave, version 2\n[^]*added element check[^]*- view leave\n[^]*FAILED .*It ends/,
+  );
   assert.deepEqual(await bundle(live.admin), await bundle(test.admin), "the role stayed too");
   edit("processes/leave/leave.scenarios.json", '"review"', '"check"');
   assert.match(inLive("deploy", folder).stdout, /Deployed 3 changes/);
@@ -84,30 +90,41 @@ journey("a tenant moves to another as a folder, and back without a change", asyn
   writeFileSync(join(folder, "roles/README.md"), "Ours");
   assert.match(inTest("export", folder).stdout, /gone.role.json is not part of this export/);
   inTest("export", folder, "--prune");
-  assert.deepEqual(["gone.role.json", "README.md"].map((name) => existsSync(join(folder, "roles", name))), [false, true]);
+  assert.deepEqual(
+    ["gone.role.json", "README.md"].map((name) => existsSync(join(folder, "roles", name))),
+    [false, true],
+  );
 });
 
-journey("connections and secrets are bound by name, and never exported", async (server) => {
-  const [test, live] = [await server.tenant(), await server.tenant()];
-  const setUp = async ({ admin }, value) => {
-    await admin.mutate("setHttpConnection", { name: "erp", baseUrl: "https://127.0.0.1:9", authentication: "NONE" }, "name");
-    await admin.mutate("setSecret", { name: "token", value, hosts: ["https://127.0.0.1:9"] }, "name");
-  };
-  await setUp(test, "only for the test tenant");
-  const call = { id: "call", type: "httpTask", connection: "erp", url: "/a", headers: { key: "${secrets.token}" } };
-  await test.admin.deploy(line("post", [call]));
-  const files = await bundle(test.admin);
-  assert.doesNotMatch(JSON.stringify(files), /only for the test|127\.0/);
+journey(
+  "connections and secrets are bound by name, and never exported",
+  async (server) => {
+    const [test, live] = [await server.tenant(), await server.tenant()];
+    const setUp = async ({ admin }, value) => {
+      await admin.mutate(
+        "setHttpConnection",
+        { name: "erp", baseUrl: "https://127.0.0.1:9", authentication: "NONE" },
+        "name",
+      );
+      await admin.mutate("setSecret", { name: "token", value, hosts: ["https://127.0.0.1:9"] }, "name");
+    };
+    await setUp(test, "only for the test tenant");
+    const call = { id: "call", type: "httpTask", connection: "erp", url: "/a", headers: { key: "${secrets.token}" } };
+    await test.admin.deploy(line("post", [call]));
+    const files = await bundle(test.admin);
+    assert.doesNotMatch(JSON.stringify(files), /only for the test|127\.0/);
 
-  const { changed, blocked, missing } = await deployBundle(live.admin, files);
-  assert.deepEqual([changed, blocked, await bundle(live.admin)], [false, true, []]);
-  assert.deepEqual(missing, [
-    { kind: "CONNECTION", name: "erp", processes: ["post"] },
-    { kind: "SECRET", name: "token", processes: ["post"] },
-  ]);
-  await setUp(live, "another");
-  assert.equal((await deployBundle(live.admin, files)).changed, true);
-}, { env: ALLOW_LOOPBACK });
+    const { changed, blocked, missing } = await deployBundle(live.admin, files);
+    assert.deepEqual([changed, blocked, await bundle(live.admin)], [false, true, []]);
+    assert.deepEqual(missing, [
+      { kind: "CONNECTION", name: "erp", processes: ["post"] },
+      { kind: "SECRET", name: "token", processes: ["post"] },
+    ]);
+    await setUp(live, "another");
+    assert.equal((await deployBundle(live.admin, files)).changed, true);
+  },
+  { env: ALLOW_LOOPBACK },
+);
 
 journey("a bundle needs the authority for all that it changes, and is stored whole or not at all", async (server) => {
   const tenant = await designed(server);
@@ -117,7 +134,11 @@ journey("a bundle needs the authority for all that it changes, and is stored who
   const beside = (files) => resources({ ...line("other", [task("one")]), ...files });
   const role = (...permissions) => ({ "x.role.json": { role: "x", permissions } });
   await fails("FORBIDDEN", deployBundle(designer, beside(role({ permission: "design" }))));
-  await fails("INVALID_INPUT", deployBundle(admin, beside(role({ permission: "rule" }))), /x.role.json: expected one of/);
+  await fails(
+    "INVALID_INPUT",
+    deployBundle(admin, beside(role({ permission: "rule" }))),
+    /x.role.json: expected one of/,
+  );
   const mail = { "a.mail.json": { kind: "Copy", language: "En", subject: "{{", text: [] } };
   await fails("INVALID_INPUT", deployBundle(admin, beside(mail)), /a.mail.json/);
   // This limit is found out last, inside the transaction.
@@ -151,7 +172,8 @@ journey(
     const run = commandsOf(admin);
     for (const example of ["leave", "purchase-order", "rental-approval", "support-ticket"])
       assert.equal(run("deploy", join(EXAMPLES, example)).status, 0, example);
-    for (const name of ["../up", "CON", "Sales", "sales", "财务"]) await admin.query(`mutation { createRole(name: "${name}") { name } }`);
+    for (const name of ["../up", "CON", "Sales", "sales", "财务"])
+      await admin.query(`mutation { createRole(name: "${name}") { name } }`);
     const machine = (last) => ({ states: ["open", last], transitions: { open: { [last]: { event: "close" } } } });
     await admin.deploy({ "both.json": { one: machine("done"), two: machine("done") } });
     await admin.deploy({ "one.json": { one: machine("over") } });

@@ -28,7 +28,8 @@ const where = (field, test, value) => ({ conditions: [{ field, test, value }] })
 const groups = async (client, report) =>
   (await totals(client, report)).groups.map(({ value, count, sum }) => [value, count, sum]);
 async function rows(client, report) {
-  const read = (page) => client.query(`query($report: ReportInput!) { reportRows(report: $report, ${page} }`, { report });
+  const read = (page) =>
+    client.query(`query($report: ReportInput!) { reportRows(report: $report, ${page} }`, { report });
   return (await all(read, "values", 2)).map(({ values }) => values);
 }
 const grant = ({ admin }, role, permission, process) =>
@@ -45,7 +46,11 @@ async function office(server) {
     await admin.mutate("createUser", { username, password: PASSWORD, departmentId: id });
     return admin.signIn(tenant.slug, username);
   };
-  const [ann, bo, fay] = [await member("ann", "Sales"), await member("bo", "Works"), await tenant.user("fay", "finance")];
+  const [ann, bo, fay] = [
+    await member("ann", "Sales"),
+    await member("bo", "Works"),
+    await tenant.user("fay", "finance"),
+  ];
   const claim = (user, variables) => start(user, "claims", { variables });
   const first = await claim(ann, { amount: 0.1, kind: "travel", day: "2030-01-31", reason: '=1+1;"x"' });
   await claim(ann, { amount: 0.2, kind: "meals", day: "2030-02-01", items: [{ price: 1.5 }, { price: 2 }] });
@@ -81,10 +86,19 @@ journey("a report lists, filters and adds up exactly", async (server) => {
   }
 
   const by = (groupBy, more) => groups(admin, claims({ groupBy, measure: "amount", ...more }));
-  assert.deepEqual(await by("$department"), [["Sales", 2, "0.3"], ["Works", 1, "100"]]);
-  assert.deepEqual(await by("day"), [["2030-01", 1, "0.1"], ["2030-02", 2, "100.2"]]);
+  assert.deepEqual(await by("$department"), [
+    ["Sales", 2, "0.3"],
+    ["Works", 1, "100"],
+  ]);
+  assert.deepEqual(await by("day"), [
+    ["2030-01", 1, "0.1"],
+    ["2030-02", 2, "100.2"],
+  ]);
   assert.deepEqual(await by("day", { period: "YEAR" }), [["2030", 3, "100.3"]]);
-  assert.deepEqual(await by("risk"), [[7, 1, "0.1"], [null, 2, "100.2"]]);
+  assert.deepEqual(await by("risk"), [
+    [7, 1, "0.1"],
+    [null, 2, "100.2"],
+  ]);
   const { overall } = await totals(admin, claims({ measure: "items.price" }));
   assert.deepEqual(overall, { value: null, count: 3, sum: "3.5", average: "1.75", minimum: "1.5", maximum: "2" });
 
@@ -97,8 +111,15 @@ journey("a report shows nobody a request or a field that they could not open", a
   const { tenant, admin, ann, fay } = await office(server);
   const stranger = await tenant.user("stranger");
   const report = claims({ columns: ["amount", "risk"] });
-  assert.deepEqual(await rows(ann, report), [[0.2, null], [0.1, null]]);
-  assert.deepEqual(await rows(fay, report), [[null, null], [null, null], [null, 7]]);
+  assert.deepEqual(await rows(ann, report), [
+    [0.2, null],
+    [0.1, null],
+  ]);
+  assert.deepEqual(await rows(fay, report), [
+    [null, null],
+    [null, null],
+    [null, 7],
+  ]);
   assert.deepEqual(await rows(stranger, report), []);
   assert.deepEqual(await rows(ann, { ...report, ...where("risk", "EQUALS", 7) }), []);
   assert.deepEqual(await groups(ann, claims({ groupBy: "risk", measure: "risk" })), [[null, 2, "0"]]);
@@ -112,7 +133,11 @@ journey("a report shows nobody a request or a field that they could not open", a
   assert.ok(!(await offered(ann)).includes("risk"));
 
   await grant(tenant, "finance", "VIEW", "claims");
-  assert.deepEqual(await rows(fay, report), [[100, null], [0.2, null], [0.1, 7]]);
+  assert.deepEqual(await rows(fay, report), [
+    [100, null],
+    [0.2, null],
+    [0.1, 7],
+  ]);
 });
 
 journey("an export keeps text from being a formula, and is recorded", async (server) => {
@@ -174,13 +199,19 @@ journey("digested totals follow requests that end, restart and arrive late", asy
   const digests = () => server.databaseUrl && sql(server.databaseUrl, "SELECT id FROM digests");
 
   assert.ok(!(await digests()), "nothing is stored before the first report");
-  const expected = [["COMPLETED", 1060, "1060"], ["RUNNING", 40, "40"]];
+  const expected = [
+    ["COMPLETED", 1060, "1060"],
+    ["RUNNING", 40, "40"],
+  ];
   assert.deepEqual(await byStatus(), expected);
   const made = await digests();
   assert.deepEqual([await byStatus(), await digests()], [expected, made]);
 
   await finish(ids[0], 11);
-  assert.deepEqual(await byStatus(), [["COMPLETED", 1061, "1071"], ["RUNNING", 39, "39"]]);
+  assert.deepEqual(await byStatus(), [
+    ["COMPLETED", 1061, "1071"],
+    ["RUNNING", 39, "39"],
+  ]);
   for (const id of ids.slice(1, WAITING)) await finish(id, 2);
   assert.deepEqual(await byStatus(), [["COMPLETED", 1100, "1149"]]);
 
@@ -188,7 +219,11 @@ journey("digested totals follow requests that end, restart and arrive late", asy
   await finish(ids[50], 1001);
   assert.deepEqual(await byStatus(), [["COMPLETED", 1100, "2149"]]);
   const thirds = await groups(admin, claims({ groupBy: "third" }));
-  assert.deepEqual(thirds, [[0, 367, "0"], [1, 367, "0"], [2, 366, "0"]]);
+  assert.deepEqual(thirds, [
+    [0, 367, "0"],
+    [1, 367, "0"],
+    [2, 366, "0"],
+  ]);
 
   if (!server.databaseUrl) return;
   assert.match(made, /^\d+$/);

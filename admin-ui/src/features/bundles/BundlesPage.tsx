@@ -29,7 +29,10 @@ const t = messages({
   download: ["Download bundle", "下载部署包"],
   import: ["Import", "导入"],
   drop: ["Drop a bundle here, or choose one", "将部署包拖到这里，或点击选择"],
-  dropHint: ["A .zip file or a folder. Nothing changes until you say so.", "支持 .zip 文件或文件夹。确认之前不会有任何更改。"],
+  dropHint: [
+    "A .zip file or a folder. Nothing changes until you say so.",
+    "支持 .zip 文件或文件夹。确认之前不会有任何更改。",
+  ],
   would: ["What would change", "将发生的变更"],
   deployed: ["Deployed", "部署完成"],
   same: ["Nothing would change: this tenant has all of it", "没有变更：此租户已包含全部内容"],

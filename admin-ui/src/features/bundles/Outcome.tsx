@@ -92,9 +92,14 @@ function ChangeList({ changes }: Pick<BundleOutcome, "changes">) {
           { title: words.name, cell: ({ name, subject }) => <TwoLines first={name} second={subjects[subject]} /> },
           {
             title: t.change,
-            cell: ({ added }) => <Tag tone={added ? "good" : "warning"}>{changeKinds[added ? "ADDED" : "CHANGED"]}</Tag>,
+            cell: ({ added }) => (
+              <Tag tone={added ? "good" : "warning"}>{changeKinds[added ? "ADDED" : "CHANGED"]}</Tag>
+            ),
           },
-          { title: t.details, cell: ({ version, details }) => (version ? terms.versionOf(version) : details.join(", ")) },
+          {
+            title: t.details,
+            cell: ({ version, details }) => (version ? terms.versionOf(version) : details.join(", ")),
+          },
         ]}
       />
       {changes.map(

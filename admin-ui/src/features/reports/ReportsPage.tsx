@@ -18,10 +18,7 @@ import { Views } from "./Views";
 
 const t = messages({
   title: ["Reports", "报表"],
-  description: [
-    "A report has only the requests and fields that you may open.",
-    "报表只包含您有权查看的申请和字段。",
-  ],
+  description: ["A report has only the requests and fields that you may open.", "报表只包含您有权查看的申请和字段。"],
   process: ["Process", "流程"],
   choose: ["Choose a process, or a saved view", "请选择流程或已保存的视图"],
   chooseHint: ["Then filter its requests, add them up and export them.", "然后即可筛选、汇总和导出其申请。"],

@@ -82,7 +82,7 @@ export function Requests({ report, change, fields }: Editing & { fields: Field[]
           columns={columns.map((field, at) => ({
             title: field.label,
             align: field.kind === "NUMBER" ? "right" : undefined,
-            cell: ({ values }) => shown(field, (values as unknown[])[at]) || "–",
+            cell: ({ values }: { values: unknown }) => shown(field, (values as unknown[])[at]) || "–",
           }))}
         />
       </Stack>

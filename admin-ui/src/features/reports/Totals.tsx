@@ -191,7 +191,10 @@ export function Totals({ report, change, fields }: Editing & { fields: Field[] }
                 <Chart groups={groups} by={by} statistic={report.measure ? report.statistic : "COUNT"} />
                 <Rows
                   items={groups}
-                  columns={[{ title: by.label, cell: ({ value }) => shown(by, value) || t.unset }, ...wanted.map(column)]}
+                  columns={[
+                    { title: by.label, cell: ({ value }) => shown(by, value) || t.unset },
+                    ...wanted.map(column),
+                  ]}
                 />
               </>
             )}
