@@ -93,6 +93,13 @@ pub fn bundle_among(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     Ok([files.models, files.settings, files.scenarios].concat())
 }
 
+/// What must be added to a file's name for a server to know that it holds scenarios.
+pub fn missing_ending(path: &Path) -> anyhow::Result<&'static str> {
+    const ENDING: &str = ".scenarios.json";
+    let is_marked = path.to_string_lossy().to_lowercase().ends_with(ENDING);
+    Ok(if !is_marked && matches!(kind(path)?, Kind::Scenarios) { ENDING } else { "" })
+}
+
 pub fn deployable_in(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let mut files = Files::default();
     files.add_all(WalkDir::new(folder), true)?;

@@ -9,7 +9,7 @@ use super::client::{Client, Refusal, items_of};
 use super::{Outcome, plain};
 use crate::commands::counted;
 use crate::commands::model_files::{read_resource, render_findings};
-use crate::commands::paths::bundle_among;
+use crate::commands::paths::{bundle_among, missing_ending};
 
 const DEPLOY: &str = "mutation($input: DeployBundleInput!) { deployBundle(input: $input) {
     changed blocked processes { key version name }
@@ -39,7 +39,7 @@ impl Deploy {
         let mut files = Vec::new();
         for path in bundle_among(&self.paths)? {
             match read_resource(&path)? {
-                Ok(file) => files.push(file),
+                Ok(file) => files.push(Resource::new(file.name + missing_ending(&path)?, file.content)),
                 Err(finding) => return refused(unreadable(&path.display().to_string(), &finding), &[]),
             }
         }
