@@ -86,7 +86,7 @@ const modelDraft = async ({ admin }) =>
   admin.mutate("saveModelDraft", { key: "case", resources: resources("draft") }, "key revision");
 
 const REPORT = { report: { process: "case" } };
-const REPORTERS = MEMBERS;
+const REPORTERS = { ...MEMBERS, foreigner: "NOT_FOUND" };
 const sharedView = ({ admin }) => admin.mutate("saveReportView", { ...REPORT, name: "All", shared: true });
 
 const NO_EVENTS = { events: ["emitted.never"] };
@@ -401,7 +401,7 @@ export const OPERATIONS = {
     audit: "draft.discarded",
   },
   dashboard: { args: () => ({ process: "case" }), expect: only("viewer supervisor admin foreigner") },
-  bundle: { expect: ADMINS },
+  bundle: { expect: ADMIN_READS },
   deployBundle: {
     args: named((name) => ({ resources: resources(name) })),
     expect: only("designer admin foreigner"),
@@ -416,7 +416,7 @@ export const OPERATIONS = {
   },
   saveReportView: {
     args: given({ ...REPORT, name: "All", shared: true }),
-    expect: { ...only("viewer supervisor admin"), foreigner: "NOT_FOUND" },
+    expect: only("viewer supervisor admin foreigner"),
     audit: "report.saved",
   },
   deleteReportView: {
