@@ -11,7 +11,7 @@ import { Page } from "@/ui/Page";
 import { Section } from "@/ui/Section";
 import { Conditions } from "./Conditions";
 import { Fields, translated } from "./fields";
-import { type Editing, type Report, blank, useReport } from "./report";
+import { type Editing, blank, useReport } from "./report";
 import { Requests } from "./Requests";
 import { Totals } from "./Totals";
 import { Views } from "./Views";
@@ -45,8 +45,7 @@ function Results(editing: Editing) {
 
 export default function ReportsPage() {
   const current = useReport();
-  const { report, viewId, open } = current;
-  const change = (changes: Partial<Report>) => open({ ...report, ...changes }, viewId);
+  const { report, open, change } = current;
   return (
     <Page title={t.title} description={t.description} actions={<Views {...current} />}>
       <Select

@@ -52,7 +52,12 @@ function parsed(text: string): Report {
 export function useReport() {
   const [{ report, view }, set] = useFilters("report", "view");
   const open = (next: Report, view?: string) => set({ report: JSON.stringify(next, bare), view });
-  return { report: parsed(report), viewId: view, open };
+  // Read afresh, since the page may not have caught up with the last change.
+  const change: Editing["change"] = (changes) => {
+    const latest = parsed(new URLSearchParams(location.search).get("report") ?? "");
+    set({ report: JSON.stringify({ ...latest, ...changes }, bare) });
+  };
+  return { report: parsed(report), viewId: view, open, change };
 }
 
 export const takesValue = ({ test }: Condition) => test !== "IS_SET" && test !== "IS_NOT_SET";
