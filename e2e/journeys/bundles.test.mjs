@@ -141,6 +141,9 @@ journey("a bundle needs the authority for all that it changes, and is stored who
   );
   const mail = { "a.mail.json": { kind: "Copy", language: "En", subject: "{{", text: [] } };
   await fails("INVALID_INPUT", deployBundle(admin, beside(mail)), /a.mail.json/);
+  const reset = { kind: "PasswordReset", language: "En", subject: "Reset", text: ["{{ link }}"] };
+  const administering = await tenant.key({ scopes: ["ADMINISTER"] });
+  await fails("FORBIDDEN", deployBundle(administering, beside({ "reset.mail.json": reset })), /no API key/);
   // This limit is found out last, inside the transaction.
   const many = Array.from({ length: 5000 }, (_, at) => ({ permission: "view", process: `p${at}` }));
   await fails("LIMIT_EXCEEDED", deployBundle(admin, beside(role(...many))));

@@ -70,8 +70,8 @@ async fn attempt(caller: &Caller, account: &Account, parts: &Parts, options: Opt
     if roles.is_some() {
         permit(caller, Action::ManagePeople)?;
     }
-    if !wordings.is_empty() {
-        permit(caller, Action::ConfigureTenant)?;
+    for wording in &wordings {
+        permit(caller, templates::action(wording.kind))?;
     }
     changes.extend(wordings.iter().map(Wording::change));
     let (mut prepared, mut trial) = (None, Trial::default());

@@ -42,7 +42,7 @@ pub async fn preview(caller: &Caller, kind: MailKind, language: Language, source
 
 /// One that fails its preview is refused. Nothing brings the built-in one back.
 pub async fn set(caller: &Caller, kind: MailKind, language: Language, source: Option<MailText>) -> Result<Template> {
-    let account = permit(caller, if kind.is_secret() { Action::ManageSignIn } else { Action::ConfigureTenant })?;
+    let account = permit(caller, action(kind))?;
     let template = Template::new(kind, language, source.clone())?;
     if let Some(source) = source.clone() {
         check(account, kind, language, source).await?;
@@ -68,6 +68,11 @@ pub(in crate::service) async fn check(
         return Err(Error::invalid("text", "this mail is of no use without its link; add {{ link }}"));
     }
     Ok(())
+}
+
+/// What it takes to reword this kind of mail.
+pub(in crate::service) fn action(kind: MailKind) -> Action<'static> {
+    if kind.is_secret() { Action::ManageSignIn } else { Action::ConfigureTenant }
 }
 
 pub(in crate::service) fn act(by: UserId, kind: MailKind, language: Language, is_edited: bool) -> Act {
