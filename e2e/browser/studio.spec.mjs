@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { SUPPLIERS, tableFile } from "../harness/tables.mjs";
 import { expect, inspect, PASSWORD, screenshot, signIn, test } from "./fixtures.mjs";
 import {
   addStep,
@@ -459,6 +460,21 @@ const RISK = `<definitions xmlns="https://www.omg.org/spec/DMN/20191111/MODEL/" 
     <rule><inputEntry><text>> 100</text></inputEntry><outputEntry><text>9</text></outputEntry></rule>
     <rule><inputEntry><text>-</text></inputEntry><outputEntry><text>1</text></outputEntry></rule>
   </decisionTable></decision></definitions>`;
+
+test("a field is given its options from a table, and fills another", async ({ page, server }) => {
+  const { admin } = await office(page, server);
+  await admin.deploy(tableFile(SUPPLIERS));
+  await newProcess(page, "Ordering");
+  await addField(page, "Supplier", "Row of a table");
+  await addField(page, "Account", "Short text");
+  await page.getByLabel("Table", { exact: true }).selectOption("Suppliers");
+  await page.getByLabel("Fill “Account” from").selectOption("IBAN");
+  await inspect(page, "studio-table-field");
+  const saved = async () => (await admin.query('{ modelDraft(key: "ordering") { resources { content } } }')).resources;
+  await expect
+    .poll(async () => (await saved()).map(({ content }) => content).join())
+    .toMatch(/table\W+suppliers\W+fill\W+account=iban/);
+});
 
 test("a branch is picked by the output of a decision", async ({ page, server }) => {
   await (await office(page, server)).admin.deploy({ "risk.dmn": RISK });

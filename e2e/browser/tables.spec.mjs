@@ -50,7 +50,7 @@ test("a table is made, imported and edited, and a form fills itself from it", as
   const properties = { table: "suppliers", labelColumns: "name", fill: "credit=credit_limit" };
   const components = [
     { type: "select", key: "supplier", label: "Supplier", properties },
-    { type: "number", key: "credit", label: "Credit" },
+    { type: "number", key: "credit", label: "Credit", validate: { required: true, max: 1 } },
   ];
   await admin.deploy(line("order", [{ id: "start", type: "startEvent", form: { components } }]));
   await page.goto(`${server.url}/start/order`);

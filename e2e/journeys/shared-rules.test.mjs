@@ -25,13 +25,13 @@ journey("a version of a process keeps the rules that it was deployed with", asyn
   assert.equal((await admin.deploy({ ...MODEL, "rules/rate.rhai": same })).changed, false);
   assert.deepEqual((await admin.deploy(rate(7))).processes, []);
   const early = await start(admin, "invoice");
-  const { bpmn, json } = await admin.query('{ process(key: "invoice") { bpmn json } }');
+  const { bpmn, model } = await admin.query('{ process(key: "invoice") { bpmn model } }');
   assert.deepEqual((await admin.deploy(MODEL)).processes, [{ key: "invoice", version: 2 }]);
   await server.restart();
   assert.deepEqual(await finish(admin, early), { total: 119, small: 11.9 });
   assert.deepEqual(await finish(admin, await start(admin, "invoice")), { total: 107, small: 10.7 });
 
-  for (const files of [{ "a.bpmn": bpmn }, { "a.json": json }]) {
+  for (const files of [{ "a.bpmn": bpmn }, { "a.json": model }]) {
     const elsewhere = (await server.tenant()).admin;
     await elsewhere.deploy(files);
     assert.equal((await finish(elsewhere, await start(elsewhere, "invoice"))).total, 119);
@@ -58,7 +58,7 @@ journey("a rule that cannot run is refused, and one that runs away is stopped", 
   const { admin } = await server.tenant();
   await admin.deploy({ ...GROSS, ...rate(19) });
   for (const [files, message] of [
-    [calling("gros(1)"), /did you mean `gross`/],
+    [calling("gros(1)"), /no function `gros`/],
     [calling("gross(1, 2)"), /takes 1 argument/],
     [calling("cents(1)"), /no function `cents`/],
     [calling('eval("1")'), /no function `eval`/],

@@ -58,12 +58,18 @@ export function pairsIn(text = "") {
 /** Errors in a folded row would go unseen, and the page has buttons of its own. */
 export function prepared(component: Component, readOnly: boolean): Component {
   const isFixed = readOnly || component.readonly === true || component.disabled;
+  // A field that a chosen row fills cannot be corrected, so it must not be refused.
+  const filled = component.components?.flatMap(({ properties }) => pairsIn(properties?.table && properties.fill));
+  const unchecked = (part: Component) =>
+    filled?.some(([key]) => key === part.key) ? { ...part, validate: undefined } : part;
   return {
     ...component,
     ...(component.type === "dynamiclist" && { disableCollapse: true }),
     ...(component.type === "dynamiclist" && isFixed && { allowAddRemove: false, defaultRepetitions: 0 }),
     ...(component.components && {
-      components: component.components.filter(({ type }) => type !== "button").map((part) => prepared(part, readOnly)),
+      components: component.components
+        .filter(({ type }) => type !== "button")
+        .map((part) => prepared(unchecked(part), readOnly)),
     }),
   };
 }

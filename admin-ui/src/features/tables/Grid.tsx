@@ -1,6 +1,6 @@
 // A table's rows, edited cell by cell. The arrow keys move, Enter edits and saves, and Escape gives up.
 
-import { Button, Checkbox, Group, Stack, Table as Sheet, UnstyledButton } from "@mantine/core";
+import { Checkbox, Group, Stack, Table as Sheet, UnstyledButton } from "@mantine/core";
 import { IconPlus, IconTable } from "@tabler/icons-react";
 import { type KeyboardEvent, useRef, useState } from "react";
 import { ApiError, graphql, mutate, refreshAll, type ResultOf } from "@/api";
@@ -77,7 +77,7 @@ function Cell({ table, column, row }: { table: Table; column: Column; row: Row }
   const value = (row.values as Cells)[column.name];
   // The revision is that of the value which the user saw when they began.
   const [edit, setEdit] = useState<{ typed: string; revision: number; error?: string }>();
-  const button = useRef<HTMLButtonElement>(null);
+  const [hasReturned, setReturned] = useState(false);
   const isSettling = useRef(false);
   const [text, label] = [describeCell(column, value), `${column.heading}, ${nameOf(row)}`];
   if (!table.mayEdit) return <span className={classes.cell}>{text}</span>;
@@ -91,7 +91,7 @@ function Cell({ table, column, row }: { table: Table; column: Column; row: Row }
         await mutate(Save, { input: { table: table.key, key: row.key, revision: edit.revision, values } });
       }
       setEdit(undefined);
-      if (refocuses) requestAnimationFrame(() => button.current?.focus());
+      setReturned(refocuses);
     } catch (error) {
       const fault = error instanceof ApiError ? error.fields[0] : undefined;
       setEdit({ ...edit, error: fault ? sentence(fault.message) : describeError(error) });
@@ -111,7 +111,7 @@ function Cell({ table, column, row }: { table: Table; column: Column; row: Row }
   if (!edit) {
     return (
       <UnstyledButton
-        ref={button}
+        ref={hasReturned ? focus : undefined}
         className={classes.cell}
         aria-label={`${label}: ${text}`}
         onClick={begin}
