@@ -39,7 +39,7 @@ async function fromPlanToDeletion(server, context) {
     assert.deepEqual([status, json.total, json.blocked], [0, 2, 0]);
   }
   for (const [content, message] of [
-    [{ ...PLAN, instance: { ids } }, /`instance`/],
+    [{ ...PLAN, instance: { ids } }, /`instance`; .*`instances`/],
     [{ ...PLAN, instances: { id: ids } }, /instances: unknown field `id`/],
     [{ ...PLAN, instances: ids }, /instances: expected an object/],
     [{ ...PLAN, to: "2" }, /to: invalid type: string "2", expected a version's number/],

@@ -1,7 +1,7 @@
 // Moving instances to another version through the API: the preview, the choice, what is kept, and the way back.
 
 import assert from "node:assert/strict";
-import { GROUPS, RESULT, finished, previewMigration, startMigration } from "../harness/batches.mjs";
+import { GROUPS, RESULT, finished, previewMigration, retireVersion, startMigration } from "../harness/batches.mjs";
 import { ALLOW_LOOPBACK, eventually, fails, journey } from "../harness/index.mjs";
 import { act, all, count, line, look, start, taskIds } from "../harness/processes.mjs";
 import { Receiver } from "../harness/receiver.mjs";
@@ -176,7 +176,8 @@ journey("called instances migrate with their root, or on their own", async (serv
   const together = { ...FORWARD, called: [credit], instanceIds: [first.id] };
   await fails("FORBIDDEN", startMigration(await tenant.key({ scopes: ["MIGRATE"], processes: ["rental"] }), together));
   const halfPermitted = await tenant.key({ scopes: ["MIGRATE"], processes: ["credit"] });
-  assert.equal((await previewMigration(halfPermitted, credit)).migratable, 0);
+  const { migratable, leftOut } = await previewMigration(halfPermitted, credit, "migratable leftOut");
+  assert.deepEqual([migratable, leftOut, (await migrate(halfPermitted, credit, "leftOut")).leftOut], [0, 2, 2]);
 
   const versions = ({ id, waits }) => Promise.all([id, waits[0].instanceId].map((each) => versionOf(admin, each)));
   assert.equal((await migrate(admin, together)).changed, 1);
@@ -189,6 +190,13 @@ journey("called instances migrate with their root, or on their own", async (serv
   );
   assert.equal((await migrate(admin, credit)).total, 1);
   assert.deepEqual([await versions(second), (await look(admin, second.id)).at], [[1, 2], ["score"]]);
+});
+
+journey("a move onto a retired version says so", async (server) => {
+  const { admin, plan } = await rentals(server);
+  await retireVersion(admin, { process: "rental", version: 2 });
+  const { groups } = await previewMigration(admin, plan);
+  assert.deepEqual(groups[0].result.notes, [{ kind: "ONTO_RETIRED_VERSION", elementId: null }]);
 });
 
 journey("an instance that would be stranded at a join is blocked, unless that is forced on record", async (server) => {

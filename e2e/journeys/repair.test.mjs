@@ -36,6 +36,7 @@ journey("one instance is repaired at once, on record, and only if it can still f
   await fails("CONFLICT", repair(admin, id, [{ type: "CANCEL_TOKEN", at: "wait" }]));
   await fails("INVALID_INPUT", repair(admin, id, [{ type: "MOVE_TOKEN", from: "wait" }]), /`to`/);
   await fails("INVALID_INPUT", repair(admin, id, [{ type: "CANCEL", at: "wait" }]));
+  await fails("INVALID_INPUT", repair(admin, id, [{ type: "RESCHEDULE_TIMER", at: "wait", due: "tomorrow" }]), /PT2H/);
   await repair(admin, id, [{ type: "RESCHEDULE_TIMER", at: "wait", due: "PT0.1S" }]);
   await eventually(async () => assert.deepEqual((await look(admin, id)).at, ["sign"]));
   await admin.mutate("cancelInstance", { id });
@@ -58,7 +59,7 @@ journey("a repair of a called instance leaves its caller alone", async (server) 
 
   const cancel = { actions: [{ type: "CANCEL" }] };
   await fails("INVALID_INPUT", previewRepair(admin, { ...cancel, instanceIds: called }), /calledProcess/);
-  assert.equal((await previewRepair(admin, { ...cancel, filter: { process: "credit" } })).repairable, 0);
+  await fails("INVALID_INPUT", previewRepair(admin, { ...cancel, filter: { process: "credit" } }), /calledProcess/);
   const actions = [{ type: "MOVE_TOKEN", from: "rate", to: "confirm" }];
   await finished(admin, await startRepair(admin, { actions, calledProcess: "credit", filter: { process: "credit" } }));
   assert.deepEqual([(await look(admin, first.id)).at, (await look(admin, second.id)).at], [["confirm"], ["confirm"]]);
@@ -91,7 +92,14 @@ journey("a filtered batch is repaired as its preview said", async (server) => {
   );
   assert.equal((await taskIds(admin)).length, 4);
   const outsider = await tenant.key({ scopes: ["OPERATE"], processes: ["other"] });
-  assert.equal((await previewRepair(outsider, { actions, filter: { process: "split" } }, "total")).total, 0);
+  await fails("INVALID_INPUT", previewRepair(outsider, { actions, filter: { process: "split" } }), /may OPERATE/);
+  for (const [mistake, message] of [
+    [{ filter: { process: "spilt" } }, /no process `spilt`/],
+    [{ steps: ["pay", "pya"] }, /element `pya`/],
+    [{ actions: [{ type: "RESTART", at: "pay" }] }, /filter.status/],
+  ]) {
+    await fails("INVALID_INPUT", previewRepair(admin, { actions, filter: { process: "split" }, ...mistake }), message);
+  }
 });
 
 journey("a retired version is started by nothing but a call", async (server) => {
@@ -141,7 +149,7 @@ journey("an old version is deleted once it is unused, and what ended on it can s
   assert.deepEqual(versions.nodes, [{ version: 2 }]);
   assert.equal(await admin.query(`{ process(key: "rental", version: 1) { key } }`), null);
   await fails("CONFLICT", start(admin, "rental", { version: 1 }));
-  await fails("NOT_FOUND", startMigration(admin, reversePlan));
+  await fails("NOT_FOUND", startMigration(admin, reversePlan), /has been deleted/);
   await fails("NOT_FOUND", reinstateVersion(admin, old));
   const read = await look(admin, ended.id, "process { version } tasks { nodes { elementId outcomes } }");
   assert.deepEqual([read.process.version, read.tasks.nodes[0].elementId], [1, "check"]);

@@ -35,8 +35,10 @@ enum BlockReason {
     NothingLeft,
     /// It is past a new step, and the plan leaves such instances where they are.
     PastNewStep,
-    /// Sending it through a new step would repeat something that has left Stepwell.
+    /// Going back to a new step, or the new order of steps, would repeat something that has left Stepwell.
     WouldRepeat,
+    /// Two of its tokens would pass the same steps, which the model by itself never does. Cancel one.
+    RunsTwice,
     /// A script or an expression failed on its data.
     ScriptFailed,
     /// The proof shows that it could get stuck from where it would land.
@@ -81,6 +83,14 @@ enum NoteKind {
     AssignmentKept,
     /// This task is assigned anew.
     Reassigned,
+    /// This task is offered anew, since a four-eyes rule bars whoever had it.
+    OfferedAnew,
+    /// This task no longer waits for a delegate or an added signer.
+    HandoverDropped,
+    /// It can no longer be returned to this finished step.
+    ReturnLost,
+    /// The version that it moves to is retired.
+    OntoRetiredVersion,
     /// It loses a local variable of this scope.
     VariableDropped,
     /// This finished step can no longer be compensated.
@@ -125,12 +135,12 @@ struct BatchResult {
 
 impl From<&Verdict> for BatchResult {
     fn from(Verdict { outcome, message }: &Verdict) -> Self {
-        use kernel::Reason::{CannotFinish, Unproven, WouldRepeat};
+        use kernel::Reason::{CannotFinish, RunsTwice, Unproven, WouldRepeat};
         match outcome {
             Outcome::Blocked(reason, element) => Self {
                 blocked: true,
                 reason: Some((*reason).into()),
-                forceable: matches!(reason, CannotFinish | Unproven | WouldRepeat),
+                forceable: matches!(reason, CannotFinish | RunsTwice | Unproven | WouldRepeat),
                 element_id: element.as_deref().map(Into::into),
                 message: message.clone(),
                 ..Self::default()
@@ -220,6 +230,12 @@ impl Preview {
     /// How many would be left as they are.
     async fn blocked(&self) -> usize {
         self.0.results.blocked()
+    }
+
+    /// How many root instances a migration has left out, whatever its filter, since they run its source version as a called
+    /// process, and whoever asked may not migrate their own.
+    async fn left_out(&self) -> usize {
+        self.0.results.left_out
     }
 
     /// The instances by result: the blocked ones first, and then the largest group first.

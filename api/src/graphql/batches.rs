@@ -137,6 +137,12 @@ impl Batch {
         self.0.progress.results.blocked()
     }
 
+    /// How many root instances a migration has left out, whatever its filter, since they run its source version as a called
+    /// process, and whoever asked may not migrate their own.
+    async fn left_out(&self) -> usize {
+        self.0.progress.results.left_out
+    }
+
     /// How many of the changed ones would have been blocked without `force`.
     async fn forced(&self) -> usize {
         self.0.progress.results.forced()

@@ -18,6 +18,8 @@ enum ProblemKind {
     CannotFinish,
     /// An incident is open.
     Incident,
+    /// A task is with someone whom its four-eyes rule bars.
+    BarredTask,
     /// An instance has ended, but still has a task, a wait, a timer or a called instance.
     Leftover,
     /// A timer has been due for more than five minutes.

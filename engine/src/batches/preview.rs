@@ -21,8 +21,8 @@ pub struct Preview {
 
 impl Preview {
     /// Takes long: call it [`aside`].
-    pub(crate) async fn of(tenant: Tenant, work: Work) -> Result<Self> {
-        let (mut results, mut members) = (Groups::default(), Vec::with_capacity(work.choice.roots.len()));
+    pub(crate) async fn of(tenant: Tenant, work: Work, left_out: usize) -> Result<Self> {
+        let (mut results, mut members) = (Groups::leaving_out(left_out), Vec::with_capacity(work.choice.roots.len()));
         let note = |root: RootId, verdict: Verdict| members.push((results.add(root, &verdict).id.0, root.0));
         try_each(&tenant, &work, &work.choice.roots, note).await?;
         members.sort_unstable();

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 use stepwell_kernel::migration::{Block, CheckedRepair, Migration, Plan, PlanError, Reason, Repair};
 use stepwell_kernel::{CalledVersion, Callee, Command, Person, RootId, State};
+use stepwell_scripting::Name;
 
 use super::{BatchKind, Choice, Outcome, Verdict};
 use crate::runtime::{Failure, Halt, Order, Pass};
-use crate::store::Root;
+use crate::store::{Root, Standing};
 use crate::{Error, FieldError, Result, Tenant};
 
 /// What an administrator asked for.
@@ -84,7 +85,14 @@ impl Tenant {
                 versions.insert((key, number), (id, self.definition(id).await?.definition.clone()));
             }
         }
-        Migration::new(plan.clone(), |key, number| versions.get(&(key.clone(), number)).cloned()).map_err(rejected)
+        let version = |key: &Name, number: u64| versions.get(&(key.clone(), number)).cloned();
+        let mut migration = Migration::new(plan.clone(), version).map_err(rejected)?;
+        for &(id, _) in versions.values() {
+            if self.standing(id).await? == Standing::Retired {
+                migration.note_retired(id);
+            }
+        }
+        Ok(migration)
     }
 }
 

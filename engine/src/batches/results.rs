@@ -44,7 +44,11 @@ pub struct Group {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Groups(Vec<Group>);
+pub struct Groups {
+    groups: Vec<Group>,
+    /// How many roots could not be chosen, for want of the permission for their own process.
+    pub left_out: usize,
+}
 
 impl Verdict {
     pub(super) fn blocked(reason: Reason, element: Option<Name>, message: String) -> Self {
@@ -88,14 +92,18 @@ impl GroupId {
 }
 
 impl Groups {
+    pub(crate) fn leaving_out(left_out: usize) -> Self {
+        Groups { groups: Vec::new(), left_out }
+    }
+
     /// Counts a root, and gives its group.
     pub(super) fn add(&mut self, root: RootId, verdict: &Verdict) -> &Group {
         let position = self.position(&verdict.outcome).unwrap_or_else(|| {
             let outcome =
-                if self.0.len() < MAX_EXACT_GROUPS { verdict.outcome.clone() } else { verdict.outcome.coarse() };
+                if self.groups.len() < MAX_EXACT_GROUPS { verdict.outcome.clone() } else { verdict.outcome.coarse() };
             self.position(&outcome).unwrap_or_else(|| self.open(Verdict { outcome, message: verdict.message.clone() }))
         });
-        let group = &mut self.0[position];
+        let group = &mut self.groups[position];
         group.count += 1;
         if group.samples.len() < SAMPLES_PER_GROUP {
             group.samples.push(root);
@@ -104,29 +112,29 @@ impl Groups {
     }
 
     fn position(&self, outcome: &Outcome) -> Option<usize> {
-        self.0.iter().position(|group| group.verdict.outcome == *outcome)
+        self.groups.iter().position(|group| group.verdict.outcome == *outcome)
     }
 
     fn open(&mut self, verdict: Verdict) -> usize {
-        let number = self.0.len() as i64 + 1;
+        let number = self.groups.len() as i64 + 1;
         let id = GroupId(if verdict.outcome.is_blocked() { -number } else { number });
-        self.0.push(Group { id, verdict, count: 0, samples: Vec::new() });
-        self.0.len() - 1
+        self.groups.push(Group { id, verdict, count: 0, samples: Vec::new() });
+        self.groups.len() - 1
     }
 
     pub(crate) fn get(&self, id: GroupId) -> Option<&Group> {
-        self.0.iter().find(|group| group.id == id)
+        self.groups.iter().find(|group| group.id == id)
     }
 
     /// The blocked ones first, and then the largest first.
     pub fn sorted(&self) -> Vec<&Group> {
-        let mut groups = Vec::from_iter(&self.0);
+        let mut groups = Vec::from_iter(&self.groups);
         groups.sort_by_key(|group| Reverse((group.verdict.outcome.is_blocked(), group.count)));
         groups
     }
 
     fn count(&self, is_counted: impl Fn(&Outcome) -> bool) -> usize {
-        self.0.iter().filter(|group| is_counted(&group.verdict.outcome)).map(|group| group.count).sum()
+        self.groups.iter().filter(|group| is_counted(&group.verdict.outcome)).map(|group| group.count).sum()
     }
 
     pub fn total(&self) -> usize {

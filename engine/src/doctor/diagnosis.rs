@@ -13,6 +13,7 @@ pub enum ProblemKind {
     Quarantined,
     CannotFinish,
     Incident,
+    BarredTask,
     Leftover,
     OverdueTimer,
     UntakenJob,
@@ -33,6 +34,7 @@ impl ProblemKind {
             Self::Quarantined => "Instances in quarantine",
             Self::CannotFinish => "Instances that can no longer finish",
             Self::Incident => "Open incidents",
+            Self::BarredTask => "Tasks that their holder may not do",
             Self::Leftover => "Leftovers of ended instances",
             Self::OverdueTimer => "Overdue timers",
             Self::UntakenJob => "Jobs that no worker takes",
@@ -46,7 +48,11 @@ impl ProblemKind {
         match self {
             Self::Damaged => "Check that this Stepwell is as new as the server. If it is, restore a backup.",
             Self::Quarantined => "Report the fault. Then resume each instance to try again, or cancel it.",
-            Self::CannotFinish => "Mend the model and deploy it. Then cancel each instance, and start it anew.",
+            Self::CannotFinish => {
+                "Repair each one: at a join, `addToken` on the input that is missing. If the model is at fault, deploy a \
+                 mended one and migrate them."
+            }
+            Self::BarredTask => "Transfer each task to someone whom its four-eyes rule allows.",
             Self::Incident => "Mend the cause and retry each one, or waive a health check.",
             Self::Leftover => {
                 "Stepwell never leaves these, so rows were changed from outside, or this is a bug to report."

@@ -86,6 +86,14 @@ impl<'a> Examiner<'a> {
         for wait in &waits {
             let instance = instances.get(&wait.instance).ok_or_else(|| Error::internal("a wait has no instance"))?;
             self.examine_wait(root, instance, wait);
+            if matches!(&wait.what, Waiting::Task(task) if task.assignee.is_some()) {
+                let definition = self.definition(wait.definition).await?;
+                if contained(|| state.bars_holder(wait, &definition))? {
+                    let problem = about(root.id, instance, "the four-eyes rule bars the person who has the task");
+                    let (element_id, since) = (Some(wait.element.to_string()), Some(wait.since));
+                    self.diagnosis.add(ProblemKind::BarredTask, Problem { element_id, since, ..problem });
+                }
+            }
         }
         for instance in instances.values().filter(|instance| instance.ending.is_none()) {
             let (kind, finding) = match self.outlook(&state, instance).await? {

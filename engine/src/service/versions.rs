@@ -28,8 +28,14 @@ pub(super) async fn find(tenant: &Tenant, key: &str, version: Option<i32>) -> Re
 }
 
 pub(super) async fn existing(tenant: &Tenant, key: &str, version: i32) -> Result<ProcessVersion> {
-    let missing = || Error::NotFound(format!("The process `{key:.100}` has no version {version}."));
-    find(tenant, key, Some(version)).await?.ok_or_else(missing)
+    if let Some(found) = find(tenant, key, Some(version)).await? {
+        return Ok(found);
+    }
+    let stored = if could_be_key(key) { tenant.read().await?.version_up_to(key, version).await? } else { None };
+    Err(Error::NotFound(match stored.is_some_and(|stored| stored.version == version) {
+        true => format!("Version {version} of `{key}` has been deleted. To use its model again, deploy it anew."),
+        false => format!("The process `{key:.100}` has no version {version}."),
+    }))
 }
 
 pub async fn is_retired(caller: &Caller, version: &ProcessVersion) -> Result<bool> {

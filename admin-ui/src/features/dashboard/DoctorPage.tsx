@@ -38,6 +38,7 @@ const kinds = messages({
   QUARANTINED: ["Instances in quarantine", "已隔离的实例"],
   CANNOT_FINISH: ["Instances that cannot finish", "无法结束的实例"],
   INCIDENT: ["Open incidents", "未处理的故障"],
+  BARRED_TASK: ["Tasks that their holder may not do", "处理人无权办理的任务"],
   LEFTOVER: ["Leftovers of ended instances", "已结束实例的残留"],
   OVERDUE_TIMER: ["Overdue timers", "逾期未触发的定时器"],
   UNTAKEN_JOB: ["Jobs that no worker takes", "无人领取的作业"],

@@ -1,6 +1,6 @@
 // The wizard's last step: what would happen to every chosen instance, and the button that does it.
 
-import { Button, Group } from "@mantine/core";
+import { Alert, Button, Group } from "@mantine/core";
 import { type ReactNode, useState } from "react";
 import { useNavigate } from "react-router";
 import { graphql, mutate, useData } from "@/api";
@@ -20,6 +20,10 @@ const t = messages({
     "The migration was tried on every chosen instance, and nothing was stored.",
     "已对每个所选实例试运行迁移，未保存任何内容。",
   ],
+  leftOut: [
+    (count: number) => `Left out, since they were called by a process that you may not migrate: ${formatCount(count)}`,
+    (count: number) => `有 ${formatCount(count)} 个实例未被选入，因为你无权迁移调用它们的流程。`,
+  ],
   start: [
     (count: number) => `Migrate ${formatCount(count)} ${count === 1 ? "instance" : "instances"}`,
     (count: number) => `迁移 ${formatCount(count)} 个实例`,
@@ -31,6 +35,7 @@ const Preview = graphql(
     query PreviewMigration($input: MigrationInput!) {
       previewMigration(input: $input) {
         migratable
+        leftOut
         groups {
           ...ResultGroup
         }
@@ -97,6 +102,7 @@ export function MigrationPreview({ versions, plan, nameOf, back }: Props) {
             />
           )}
         </Loaded>
+        {!!preview?.leftOut && <Alert color="yellow">{t.leftOut(preview.leftOut)}</Alert>}
         <Force groups={preview?.groups} checked={force} onChange={setForce} />
       </Section>
       <PlanText plan={input} />

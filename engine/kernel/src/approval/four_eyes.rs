@@ -2,16 +2,30 @@
 
 use std::collections::BTreeSet;
 
-use crate::state::Tree;
+use stepwell_model::{Approval, Definition, Kind};
+
+use crate::state::{Instance, Tree};
 use crate::step::{Attempt, Place, Run};
 use crate::*;
 
+fn excluded_by(rules: &Approval, instance: &Instance) -> BTreeSet<UserId> {
+    let doers = rules.exclude_steps.iter().filter_map(|earlier| instance.approvals.doers.get(earlier)).flatten();
+    doers.copied().chain(instance.initiator.filter(|_| rules.exclude_initiator)).collect()
+}
+
+impl State {
+    /// Whether a task is with someone whom its rule has come to bar, as by their work in a parallel branch.
+    pub fn bars_holder(&self, wait: &Wait, definition: &Definition) -> Result<bool, Need> {
+        let kind = definition.find_node(&wait.element).map(|node| &definition.node(node).kind);
+        let (Waiting::Task(task), Some(Kind::UserTask(model))) = (&wait.what, kind) else { return Ok(false) };
+        let excluded = excluded_by(&model.approval, self.token(wait.instance)?.instance_data());
+        Ok(task.assignee.is_some_and(|holder| excluded.contains(&holder)))
+    }
+}
+
 impl Run<'_> {
     pub(crate) fn excluded(&self, step: &Place) -> Result<BTreeSet<UserId>, Need> {
-        let rules = &step.user_task().approval;
-        let instance = self.tree.token(step.instance)?.instance_data();
-        let doers = rules.exclude_steps.iter().filter_map(|earlier| instance.approvals.doers.get(earlier)).flatten();
-        Ok(doers.copied().chain(instance.initiator.filter(|_| rules.exclude_initiator)).collect())
+        Ok(excluded_by(&step.user_task().approval, self.tree.token(step.instance)?.instance_data()))
     }
 
     /// Why a person may not have a say in this step through `seat`, or with `None` through a new seat.

@@ -100,8 +100,13 @@ impl Step {
         match &self.kind {
             StepKind::Task { answer, alone } => !alone || answer.owner() != user,
             StepKind::Whole { involved_people } => *involved_people,
+            StepKind::Wrapped(inner) => inner.involves_other_than(None),
             StepKind::Effect | StepKind::Join { .. } => false,
         }
+    }
+
+    pub(crate) fn can_be_returned_to(&self) -> bool {
+        !matches!(self.kind, StepKind::Effect | StepKind::Join { .. })
     }
 }
 
@@ -145,7 +150,7 @@ pub(crate) fn targets(tree: &impl Tree, task: Key) -> Result<Vec<Target<'_>>, Ne
     let mut targets = Vec::new();
     for (inner, scope) in path.iter().zip(&path[1..]).filter(|(_, scope)| is_live(scope)) {
         for step in scope.steps_up_to(inner.after) {
-            if matches!(step.kind, StepKind::Task { .. } | StepKind::Whole { .. }) && seen.insert(&step.element) {
+            if step.can_be_returned_to() && seen.insert(&step.element) {
                 targets.push(Target { element: &step.element, scope: scope.key, step: Some(step) });
             }
         }

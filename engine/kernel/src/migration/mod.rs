@@ -6,6 +6,7 @@
 mod checking;
 mod editing;
 mod graph;
+mod memo;
 mod moving;
 mod plan;
 mod proof;

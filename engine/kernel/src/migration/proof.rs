@@ -1,39 +1,23 @@
-//! The one question that follows every change to tokens: can the instance still finish?
+//! The one question that follows every change to tokens: can the instance still finish, and do each step once?
 
-use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
-
-use stepwell_model::Definition;
 use stepwell_model::soundness::{Outlook, Token as Mark, can_land};
+use stepwell_model::{Code, Definition};
 use stepwell_scripting::Name;
 
+use super::graph::{Nodes, previous};
+use super::memo::Memo;
 use super::report::block;
 use super::{NoteKind, Reason};
 use crate::state::{Tree, marking};
 use crate::step::{Attempt, Run};
 use crate::{DefinitionId, EventKind, Key};
 
-/// Past this many, further markings are searched each time.
-const MAX_REMEMBERED_MARKINGS: usize = 10_000;
+pub(super) type Proofs = Memo<(DefinitionId, Vec<Mark>), Outlook>;
 
-/// The answers so far. The search is a pure function, so remembering them changes no result.
-#[derive(Debug, Default)]
-pub(super) struct Proofs(Mutex<BTreeMap<(DefinitionId, Vec<Mark>), Outlook>>);
-
-impl Proofs {
-    fn outlook(&self, id: DefinitionId, definition: &Definition, mut marks: Vec<Mark>) -> Outlook {
-        merge_like_runs(&mut marks);
-        let (question, known) = ((id, marks), || self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        if let Some(outlook) = known().get(&question) {
-            return outlook.clone();
-        }
-        let outlook = can_land(definition, &question.1);
-        let mut known = known();
-        if known.len() < MAX_REMEMBERED_MARKINGS {
-            known.insert(question, outlook.clone());
-        }
-        outlook
-    }
+/// What might mend a landing that fails, in the terms of a plan or of a repair.
+pub(super) struct Advice {
+    pub if_stranded: &'static str,
+    pub if_doubled: &'static str,
 }
 
 /// How many items of a loop stand alike makes no difference to the answer. Recurses no deeper than subprocesses nest.
@@ -47,13 +31,23 @@ fn merge_like_runs(marks: &mut [Mark]) {
 }
 
 impl Run<'_> {
-    /// `advice` says what might mend a landing that fails.
-    pub(super) fn prove(&mut self, instance: Key, proofs: &Proofs, force: bool, advice: &str) -> Attempt {
+    pub(super) fn prove(&mut self, instance: Key, proofs: &Proofs, force: bool, advice: &Advice) -> Attempt {
         let id = self.tree.token(instance)?.definition;
         let definition = self.definition(id)?;
-        match proofs.outlook(id, &definition, marking(&self.tree, instance, &definition)?) {
+        let mut marks = marking(&self.tree, instance, &definition)?;
+        merge_like_runs(&mut marks);
+        match proofs.answer((id, marks), |(_, marks)| can_land(&definition, marks)) {
             Outlook::Yes => Ok(()),
+            Outlook::No(finding) if finding.code == Code::RunsTwice => {
+                let element = finding.element_id.as_ref();
+                let tokens = self.tokens_before(instance, &definition, element)?;
+                let (step, advice) = (element.map_or("", |id| id.as_str()), advice.if_doubled);
+                let problem =
+                    format!("`{step}` and what follows it would run twice, for the tokens at {tokens}; {advice}");
+                self.block_unless(force, instance, Reason::RunsTwice, element, problem)
+            }
             Outlook::No(finding) => {
+                let advice = advice.if_stranded;
                 let problem = format!("it could be stranded where it would land: {}; {advice}", finding.message);
                 self.block_unless(force, instance, Reason::CannotFinish, finding.element_id.as_ref(), problem)
             }
@@ -62,6 +56,21 @@ impl Run<'_> {
                 self.block_unless(force, instance, Reason::Unproven, None, problem)
             }
         }
+    }
+
+    /// The places of the tokens that can come to an element, in words.
+    fn tokens_before(&self, instance: Key, definition: &Definition, element: Option<&Name>) -> Attempt<String> {
+        let earlier = Nodes::reached(element.and_then(|id| definition.find_node(id)), |it| previous(definition, it));
+        let mut places = Vec::new();
+        for key in self.own_tokens(instance, |token| token.is_position() && token.item.is_none())? {
+            let token = self.tree.token(key)?;
+            if definition.find_node(&token.element).is_some_and(|node| earlier.has(node)) {
+                places.push(format!("`{}`", token.waiting_on_flow().unwrap_or(&token.element)));
+            }
+        }
+        places.sort();
+        places.dedup();
+        Ok(places.join(" and "))
     }
 
     pub(super) fn block_unless(

@@ -5,7 +5,7 @@ use stepwell_scripting::Name;
 
 use crate::state::{Body, Tree};
 use crate::step::{Attempt, Halt, Run};
-use crate::{EventKind, Key, Rejection};
+use crate::{Cause, EventKind, Key, Rejection, Waiting};
 
 /// Why a root stays as it is. The message may quote its data, so group by reason and element.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -35,8 +35,10 @@ pub enum Reason {
     NothingLeft,
     /// It is past a new step, and the plan leaves such instances where they are.
     PastNewStep,
-    /// Sending it through a new step would repeat something that has left Stepwell.
+    /// Going back to a new step, or the new order of steps, would repeat something that has left Stepwell.
     WouldRepeat,
+    /// Two of its tokens would pass the same steps, which the model by itself never does.
+    RunsTwice,
     ScriptFailed,
     CannotFinish,
     /// The proof ran out of its budget.
@@ -81,6 +83,10 @@ pub enum NoteKind {
     TimerReset,
     AssignmentKept,
     Reassigned,
+    OfferedAnew,
+    HandoverDropped,
+    ReturnLost,
+    OntoRetiredVersion,
     VariableDropped,
     NotCompensated,
     Forced,
@@ -105,6 +111,10 @@ impl Note {
             NoteKind::TimerReset => format!("has its times at {it} set anew"),
             NoteKind::AssignmentKept => format!("keeps its people at {it}, though the new version assigns otherwise"),
             NoteKind::Reassigned => format!("has {it} assigned anew"),
+            NoteKind::OfferedAnew => format!("has {it} offered anew, since a four-eyes rule bars whoever had it"),
+            NoteKind::HandoverDropped => format!("no longer waits for the delegate or added signer at {it}"),
+            NoteKind::ReturnLost => format!("can no longer be returned to {it}"),
+            NoteKind::OntoRetiredVersion => "moves to a version that is retired".into(),
             NoteKind::VariableDropped => format!("loses a local variable of {it}, whose name is taken outside it"),
             NoteKind::NotCompensated => format!("can no longer compensate {it}"),
             NoteKind::Forced => format!("is forced past the check that stopped it at {it}"),
@@ -138,6 +148,21 @@ impl Run<'_> {
         }
     }
 
+    /// An instance whose data do not suit the new version is better left where it can go on.
+    fn require_no_failed_script(&self, element: Option<&Name>) -> Attempt {
+        if self.history.iter().all(|event| event.kind != EventKind::InstanceMigrated) {
+            return Ok(());
+        }
+        for token in self.tree.subtree(Key::ROOT)?.into_iter().filter(|token| Some(&token.element) == element) {
+            if let Some(Waiting::Incident(incident)) = token.waiting()
+                && matches!(incident.cause, Cause::Script | Cause::NoFlow)
+            {
+                return block(Reason::ScriptFailed, element, incident.message.clone());
+            }
+        }
+        Ok(())
+    }
+
     /// Runs at the end of a step, and adds to a report what came of its agenda.
     pub(crate) fn complete_report(&mut self) -> Attempt {
         if self.report.is_none() {
@@ -145,6 +170,7 @@ impl Run<'_> {
         }
         let raised = self.history.iter().filter(|event| event.kind == EventKind::IncidentRaised);
         for element in raised.map(|event| event.element.clone()).collect::<Vec<_>>() {
+            self.require_no_failed_script(element.as_ref())?;
             self.note(NoteKind::RaisesIncident, element);
         }
         if self.tree.token(Key::ROOT)?.instance_data().ending.is_some() {

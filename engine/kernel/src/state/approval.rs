@@ -63,6 +63,8 @@ pub(crate) enum StepKind {
     Effect,
     /// The flows that the consumed tokens waited on.
     Join { flows: Vec<Name> },
+    /// A step that a migration has put inside a finished subprocess, as which it is redone. Another may bring it out.
+    Wrapped(Box<Step>),
 }
 
 /// An instance's memory of approvals across its steps.

@@ -8,7 +8,7 @@ use stepwell_scripting::feel::Evaluator;
 use stepwell_scripting::time::Moment;
 use stepwell_scripting::{Fields, Name, Value, parse_number};
 
-use super::files::FileRules;
+use super::files::{self, FileRules};
 use super::item::Setting;
 use super::picker::{Fill, Picker};
 use super::scalars::{NumberRules, TextRules};
@@ -146,6 +146,7 @@ impl Field {
                 }
                 (Kind::Text(_), ..) => sent.to_string() == held.to_string().replace(['\r', '\n', '\t'], " "),
                 (Kind::OneOf(_), ..) => identity(sent) == identity(held),
+                (Kind::Files(_), ..) => files::ids(sent) == files::ids(held),
                 // It leaves out those that are no longer offered.
                 (Kind::SomeOf(_), Value::List(sent), Value::List(held)) => {
                     let held: BTreeSet<_> = held.iter().map(identity).collect();

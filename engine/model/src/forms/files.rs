@@ -67,10 +67,18 @@ pub(super) struct FileRules {
     pub accept: Setting<Value>,
 }
 
+/// One file or a list of them, each as a reference or as its id alone.
+pub(super) fn ids(value: &Value) -> Vec<&Value> {
+    let all = if let Value::List(items) = value { items } else { std::slice::from_ref(value) };
+    all.iter()
+        .map(|cited| if let Value::Map(fields) = cited { fields.get("id").unwrap_or(cited) } else { cited })
+        .collect()
+}
+
 impl FileRules {
     /// Of each file only the id is believed.
     pub fn check(&self, sent: &Value, checker: &mut Checker) -> Result<Value, String> {
-        let sent = if let Value::List(items) = sent { items } else { std::slice::from_ref(sent) };
+        let sent = ids(sent);
         let most = if checker.value(&self.multiple)? == Value::Bool(true) { MAX_FILES_IN_FIELD } else { 1 };
         if sent.len() > most {
             return Err(format!("has {} files, and takes at most {most}", sent.len()));
@@ -78,8 +86,7 @@ impl FileRules {
         let accept = checker.value(&self.accept)?;
         let accept = accept.as_text().filter(|kinds| !kinds.trim().is_empty());
         let (mut files, mut seen) = (Vec::new(), BTreeSet::new());
-        for cited in sent {
-            let id = if let Value::Map(fields) = cited { fields.get("id").unwrap_or(cited) } else { cited };
+        for id in sent {
             let file = checker.file(id)?;
             if let Some(kinds) = accept.filter(|kinds| !kinds.split(',').any(|kind| file.matches(kind))) {
                 return Err(format!("takes only {kinds}, and \"{}\" is none of that", file.name));

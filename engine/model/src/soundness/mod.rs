@@ -9,6 +9,7 @@ pub(crate) mod catchers;
 pub(crate) mod choices;
 mod components;
 pub(crate) mod conditions;
+mod doubling;
 pub(crate) mod endings;
 mod evidence;
 mod handlers;

@@ -5,7 +5,7 @@ use stepwell_scripting::Name;
 use super::budget::{Budget, MAX_PROCESS_WORK_UNITS};
 use super::net::{Beginning, Context};
 use super::summary::{Ending, Exit, Fault, Problem, Run};
-use super::{Proof, report, scopes};
+use super::{Proof, doubling, report, scopes};
 use crate::definition::{Definition, NodeIndex, Scope};
 use crate::finding::{Code, Finding};
 
@@ -37,17 +37,23 @@ pub fn can_finish(definition: &Definition, tokens: &[Token]) -> Outlook {
 
 /// Like [`can_finish`], for tokens that were put there by hand. One way out, such as a rejection that terminates, is
 /// then not enough: no run may be stranded at a join either, unless runs from the model's own start can be too.
+/// Nor may anything run twice that the model runs once, which is found as `RUNS_TWICE`.
 pub fn can_land(definition: &Definition, tokens: &[Token]) -> Outlook {
     let (outlook, deadlocks) = resume(definition, tokens);
-    if matches!(outlook, Outlook::No(_)) || deadlocks.is_empty() {
+    if matches!(outlook, Outlook::No(_)) {
         return outlook;
     }
+    let fault = new_deadlock(definition, deadlocks).or_else(|| doubling::find(definition, tokens));
+    fault.map_or(outlook, |fault| Outlook::No(report::explain(definition, &fault).finding.into()))
+}
+
+fn new_deadlock(definition: &Definition, deadlocks: Vec<Fault>) -> Option<Fault> {
+    if deadlocks.is_empty() {
+        return None;
+    }
     let own = Proof::new(definition, &[], &mut Budget::new(MAX_PROCESS_WORK_UNITS)).process.faults;
-    let is_new = |fault: &&Fault| !own.iter().any(|own| is_deadlock(own) && own.problem.node() == fault.problem.node());
-    deadlocks
-        .iter()
-        .find(is_new)
-        .map_or(outlook, |fault| Outlook::No(report::explain(definition, fault).finding.into()))
+    let is_new = |fault: &Fault| !own.iter().any(|own| is_deadlock(own) && own.problem.node() == fault.problem.node());
+    deadlocks.into_iter().find(is_new)
 }
 
 fn is_deadlock(fault: &Fault) -> bool {

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use stepwell_kernel::{Address, RootId, Status};
-use stepwell_model::Definition;
+use stepwell_kernel::{Address, DefinitionId, RootId, Status};
 
+use super::mistakes;
 use crate::batches::{Choice, Prepared};
 use crate::service::instances;
 use crate::service::policy::Extent;
-use crate::store::InstanceFilter;
+use crate::store::{InstanceFilter, Reach};
 use crate::{Account, Error, MAX_PAGE_ITEMS, PageRequest, Permission, Result};
 
 const MAX_ROOTS_PER_BATCH: usize = 1_000_000;
@@ -26,6 +26,14 @@ pub struct Selection {
     pub changed_by: Option<String>,
 }
 
+pub(super) struct Chosen {
+    pub choice: Choice,
+    /// The one process that it concerns, if there is one.
+    pub process: Option<String>,
+    /// How many roots the caller lacks the permission for.
+    pub left_out: usize,
+}
+
 struct Chooser<'a> {
     account: &'a Account,
     permission: Permission,
@@ -33,17 +41,25 @@ struct Chooser<'a> {
     processes: BTreeSet<String>,
 }
 
-/// The choice, and the one process that it concerns, if there is one.
 pub(super) async fn choose(
     account: &Account,
     prepared: &Prepared,
     Selection { ids, steps, filter, changed_by }: Selection,
-) -> Result<(Choice, Option<String>)> {
+) -> Result<Chosen> {
     let is_searched = steps.is_some() || filter.is_some();
+    let wants_roots = filter.as_ref().is_some_and(|filter| filter.only_roots);
     let mut filter = narrowed(filter.unwrap_or_default(), prepared)?;
     let steps = chosen_steps(steps, filter.element.take())?;
-    if let Prepared::Migration(migration) = prepared {
-        require_known(&account.tenant.definition(migration.source()).await?.definition, &steps)?;
+    let mut left_out = 0;
+    match prepared {
+        Prepared::Migration(migration) => {
+            mistakes::require_in_source(&account.tenant.definition(migration.source()).await?.definition, &steps)?;
+            if ids.is_none() && changed_by.is_none() {
+                left_out = out_of_reach(account, migration.source()).await?;
+            }
+        }
+        Prepared::Repair(repair) if is_searched => mistakes::check_filter(account, repair.repair(), &filter).await?,
+        Prepared::Repair(_) => {}
     }
     let permission = if matches!(prepared, Prepared::Migration(_)) { Permission::Migrate } else { Permission::Operate };
     let mut chooser = Chooser { account, permission, processes: BTreeSet::new() };
@@ -66,9 +82,26 @@ pub(super) async fn choose(
         }
         _ => {}
     }
+    if let Prepared::Repair(repair) = prepared {
+        let named = filter.process.iter().cloned().chain(repair.repair().process.as_deref().map(String::from));
+        let processes: BTreeSet<String> = named.chain(chooser.processes.iter().cloned()).collect();
+        mistakes::require_in_some_version(account, &processes, &steps).await?;
+        let misses_called = filter.only_roots && !wants_roots && matches!(&sets[..], [found] if found.is_empty());
+        if let Some(key) = filter.process.as_ref().filter(|_| misses_called && ids.is_none() && changed_by.is_none()) {
+            let wider = InstanceFilter { only_roots: false, ..filter.clone() };
+            if !chooser.found(&wider, &steps).await?.is_empty() {
+                let problem = format!("the filter finds only called instances; to repair them, give `{key}` here");
+                return Err(Error::invalid("calledProcess", format!("{problem} (in a plan file, as `process`)")));
+            }
+        }
+    }
     let only_process = chooser.processes.pop_first().filter(|_| chooser.processes.is_empty());
     let steps = steps.iter().map(|step| step.as_str().into()).collect();
-    Ok((Choice { roots: intersection(sets), steps }, filter.process.or(only_process)))
+    Ok(Chosen {
+        choice: Choice { roots: intersection(sets), steps },
+        process: filter.process.or(only_process),
+        left_out,
+    })
 }
 
 fn narrowed(filter: InstanceFilter, prepared: &Prepared) -> Result<InstanceFilter> {
@@ -100,12 +133,17 @@ fn chosen_steps(steps: Option<Vec<String>>, in_filter: Option<String>) -> Result
     }
 }
 
-/// A misspelt step would choose nothing, which looks like success.
-fn require_known(source: &Definition, steps: &[String]) -> Result<()> {
-    match steps.iter().find(|step| source.find_node(step).is_none()) {
-        Some(step) => Err(Error::invalid("steps", format!("the source version has no element `{step:.100}`"))),
-        None => Ok(()),
+/// How many roots hold an instance of a version, and are of a process that the caller may not migrate. No filter is
+/// tried on them, since the count would then tell of their data.
+async fn out_of_reach(account: &Account, version: DefinitionId) -> Result<usize> {
+    let reach = account.reach_by(Permission::Migrate);
+    if matches!(reach, Reach::Everything) {
+        return Ok(0);
     }
+    let db = account.tenant.read().await?;
+    let all = intersection(vec![db.roots_live_on(version, &Reach::Everything, MAX_ROOTS_PER_BATCH).await?]);
+    let own = intersection(vec![db.roots_live_on(version, &reach, MAX_ROOTS_PER_BATCH).await?]);
+    Ok(all.len().saturating_sub(own.len()))
 }
 
 fn within_limit(roots: Vec<RootId>) -> Result<Vec<RootId>> {

@@ -1,10 +1,12 @@
 //! Previewing, starting and steering batches, whether they migrate or repair.
 
 mod choosing;
+mod mistakes;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use choosing::Chosen;
 pub use choosing::Selection;
 use serde_json::Value as Json;
 use stepwell_kernel::{Address, Key, RootId};
@@ -12,7 +14,9 @@ use tokio::sync::Semaphore;
 
 use super::instances::{self, Instance};
 use super::policy::{Action, Extent, permit};
-use crate::batches::{self, Batch, BatchId, BatchKind, BatchStatus, Preview, Progress, Remedy, Verdict, Work, aside};
+use crate::batches::{
+    self, Batch, BatchId, BatchKind, BatchStatus, Groups, Preview, Progress, Remedy, Verdict, Work, aside,
+};
 use crate::catalog::could_be_key;
 use crate::store::{Act, BatchFilter, Chore, Commit, ResultCursor, Rows};
 use crate::{Account, Caller, Error, Page, PageRequest, Permission, Result, Tenant};
@@ -44,8 +48,9 @@ pub(super) async fn preview(account: &Account, remedy: Remedy, selection: Select
     aside(async move {
         let _place = CHOOSERS.acquire().await.map_err(Error::internal)?;
         let prepared = remedy.prepare(&account.tenant).await?;
-        let (choice, _) = choosing::choose(&account, &prepared, selection).await?;
-        Preview::of(account.tenant.clone(), Work { prepared, choice, actor: account.person().clone() }).await
+        let Chosen { choice, left_out, .. } = choosing::choose(&account, &prepared, selection).await?;
+        let work = Work { prepared, choice, actor: account.person().clone() };
+        Preview::of(account.tenant.clone(), work, left_out).await
     })
     .await
 }
@@ -61,7 +66,7 @@ pub(super) async fn start(account: &Account, remedy: Remedy, selection: Selectio
     aside(async move {
         let _place = CHOOSERS.acquire().await.map_err(Error::internal)?;
         let (tenant, prepared) = (&account.tenant, remedy.prepare(&account.tenant).await?);
-        let (choice, process) = choosing::choose(&account, &prepared, selection).await?;
+        let Chosen { choice, process, left_out } = choosing::choose(&account, &prepared, selection).await?;
         let batch = Batch {
             id: BatchId(tenant.engine().next_id()),
             remedy,
@@ -74,7 +79,7 @@ pub(super) async fn start(account: &Account, remedy: Remedy, selection: Selectio
                 revision: 1,
                 status: BatchStatus::Running,
                 ended_at: None,
-                results: Default::default(),
+                results: Groups::leaving_out(left_out),
             },
         };
         (act.subject, act.detail["instances"]) = (batch.id.0.to_string(), Json::from(batch.total));

@@ -13,8 +13,7 @@ use crate::commands::remote::client::{Client, Refusal, items_of};
 use crate::commands::remote::{Outcome, plain};
 
 pub const BATCH: &str = "id kind status process fromVersion toVersion total changed blocked forced startedAt endedAt";
-const GROUPS: &str =
-    "groups { count sampleIds result { blocked reason forceable elementId message waitsAt notes { kind elementId } } }";
+const GROUPS: &str = "leftOut groups { count sampleIds result { blocked reason forceable elementId message waitsAt notes { kind elementId } } }";
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// A batch outlives a restart of its server, so whoever follows it does too.
 const MAX_FAILED_POLLS: usize = 300;
@@ -33,7 +32,8 @@ pub async fn preview(client: &Client, Request { kind, input }: Request) -> anyho
     let (total, blocked) = (count(&json["total"]), count(&json["blocked"]));
     let chosen = counted(total as usize, "instance", "instances");
     let text = format!("{}Of {chosen}, {} would change and {blocked} would not.\n", groups(&json), total - blocked);
-    Ok(Outcome { text, json, is_success: blocked == 0 })
+    let is_whole = blocked == 0 && count(&json["leftOut"]) == 0;
+    Ok(Outcome { text, json, is_success: is_whole })
 }
 
 /// Gives the batch's id.
@@ -68,7 +68,7 @@ pub async fn follow(client: &Client, id: &str) -> anyhow::Result<Outcome> {
     }
     bar.finish_and_clear();
     let json = look(client, id, &format!("{BATCH} {GROUPS}")).await?;
-    let is_success = json["status"] == "FINISHED" && count(&json["blocked"]) == 0;
+    let is_success = json["status"] == "FINISHED" && count(&json["blocked"]) + count(&json["leftOut"]) == 0;
     Ok(Outcome { text: format!("{}{}", groups(&json), summary(&json)), json, is_success })
 }
 
@@ -97,5 +97,8 @@ fn groups(results: &Json) -> String {
         let samples = Vec::from_iter(items_of(&group["sampleIds"]).iter().map(plain)).join(", ");
         format!("{count:>8}  {verdict}: {}\n          such as {samples}\n", plain(&result["message"]))
     };
-    items_of(&results["groups"]).iter().map(describe).collect()
+    let left_out = Some(count(&results["leftOut"])).filter(|&count| count > 0);
+    let left_out =
+        left_out.map(|count| format!("{count:>8}  left out: called by a process that you may not MIGRATE\n"));
+    items_of(&results["groups"]).iter().map(describe).chain(left_out).collect()
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, bail};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 use stepwell_engine::batches::BatchKind;
-use stepwell_kernel::migration::{Plan, Repair};
+use stepwell_kernel::migration::{Plan, PlanError, Repair};
 
 use crate::commands::remote::read_json;
 use crate::graphql::{given, plan_as_input, repair_as_input};
@@ -41,12 +41,24 @@ fn parse(file: Json) -> anyhow::Result<Request> {
         Some(choice @ Json::Object(_)) => serde_json::from_value(choice).context("instances")?,
         Some(_) => bail!(r#"instances: expected an object, such as {{"ids": ["…"]}} or {{"steps": ["review"]}}"#),
     };
+    let keys = Vec::from_iter(fields.keys().cloned());
+    let of_file = |error| with_instances(error, &keys);
     let (kind, mut input) = match fields.contains_key("actions") {
-        true => (BatchKind::Repair, repair_as_input(&Repair::from_json(fields.into())?)?),
-        false => (BatchKind::Migration, plan_as_input(&Plan::from_json(fields.into())?)),
+        true => (BatchKind::Repair, repair_as_input(&Repair::from_json(fields.into()).map_err(of_file)?)?),
+        false => (BatchKind::Migration, plan_as_input(&Plan::from_json(fields.into()).map_err(of_file)?)),
     };
     if let (Json::Object(input), Json::Object(choice)) = (&mut input, given(serde_json::to_value(instances)?)) {
         input.extend(choice);
     }
     Ok(Request { kind, input })
+}
+
+/// A plan does not know the one key that only its file has.
+fn with_instances(mut error: PlanError, keys: &[String]) -> PlanError {
+    for field in &mut error.0 {
+        if keys.iter().any(|key| field.message.starts_with(&format!("unknown field `{key}`"))) {
+            field.message = field.message.replacen("expected one of ", "expected one of `instances`, ", 1);
+        }
+    }
+    error
 }

@@ -2,20 +2,25 @@
 
 mod branches;
 mod counterparts;
+mod order;
 mod passages;
 mod reverse;
+mod sequencing;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub(super) use branches::Branch;
 pub(super) use counterparts::Counterparts;
+pub(super) use order::{Order, Stand};
+use passages::Prospect;
 pub(super) use passages::{Passage, Passages};
-use stepwell_model::{Definition, Kind, Trigger};
+use stepwell_model::{Definition, Kind, NodeIndex, Trigger};
 use stepwell_scripting::Name;
 
 use super::editing::{VariableEdit, compile};
 use super::graph::{find_element, find_position};
+use super::memo::Memo;
 use super::proof::Proofs;
 use super::tokens::Spot;
 use super::{PastNewSteps, Plan, PlanError};
@@ -47,7 +52,11 @@ pub(super) struct Leg {
     pub variables: VariableEdit,
     pub reset_timers: BTreeSet<Name>,
     pub reassign: BTreeSet<Name>,
-    pub passages: Passages,
+    pub old_order: Order,
+    pub new_order: Order,
+    passages: Arc<Passages>,
+    prospects: Memo<(Vec<Stand>, Vec<NodeIndex>), Arc<Prospect>>,
+    pub is_onto_retired: bool,
     pub past_new_steps: PastNewSteps,
     pub force: bool,
 }
@@ -76,6 +85,11 @@ impl Migration {
             legs.push(Leg { force: part.force || plan.force, ..leg });
         }
         errors.or(Migration { plan, legs, proofs: Proofs::default() })
+    }
+
+    /// Has the instances that move to this version say that it is retired.
+    pub fn note_retired(&mut self, version: DefinitionId) {
+        self.legs.iter_mut().for_each(|leg| leg.is_onto_retired |= leg.to == version);
     }
 
     pub fn plan(&self) -> &Plan {
@@ -126,6 +140,7 @@ impl Check<'_> {
         let is_task = |kind: &Kind| matches!(kind, Kind::UserTask(_));
         let has_times = |kind: &Kind| has_timer(kind) || is_task(kind);
         let (starts, done) = self.branches(&pairs.target, &new);
+        let new_order = Order::new(&pairs.target);
         Some(Leg {
             from,
             to,
@@ -137,7 +152,11 @@ impl Check<'_> {
             variables: VariableEdit { script, unset: plan.unset.clone(), ..VariableEdit::default() },
             reset_timers: self.of_kind("resetTimers", &plan.reset_timers, &pairs, has_times, "timer or user task"),
             reassign: self.of_kind("reassign", &plan.reassign, &pairs, is_task, "user task"),
-            passages: Passages::new(&pairs),
+            passages: Arc::new(Passages::new(&pairs, &new_order, Vec::new())),
+            prospects: Memo::default(),
+            old_order: Order::new(&pairs.source),
+            new_order,
+            is_onto_retired: false,
             past_new_steps: plan.past_new_steps,
             force: plan.force,
             pairs,
@@ -159,9 +178,11 @@ impl Check<'_> {
 
     fn cancels(&mut self, source: &Definition, old: &str) -> BTreeSet<Name> {
         let plan = self.plan;
+        // Work that goes on in place of a token from a join needs its new id.
+        let may_go_on = plan.moves.keys().any(|id| source.find_flow(id).is_some());
         for (at, id) in plan.cancel.iter().enumerate() {
             let path = format!("cancel.{at}");
-            if plan.map.contains_key(id) || plan.moves.contains_key(id) {
+            if plan.map.contains_key(id) && !may_go_on || plan.moves.contains_key(id) {
                 self.fail(&path, format!("`{id}` is in `map` or `move` too; name it once"));
             }
             self.found(&path, find_position(source, id, old));

@@ -1,5 +1,6 @@
 //! Moving one root: every instance in it that runs one of the plan's versions. Each token keeps its key.
 
+mod conditions;
 mod events;
 mod new_work;
 mod operations;
@@ -7,21 +8,28 @@ mod relabelling;
 mod reshaping;
 mod tasks;
 mod trail;
+mod withdrawing;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use events::Hearing;
 use operations::Pending;
 use stepwell_model::{Mapping, NodeIndex};
 use stepwell_scripting::Reach;
 
-use super::checking::Leg;
+use super::checking::{Leg, Stand};
+use super::proof::Advice;
 use super::report::{blame, block};
 use super::tokens::{Spot, Surgery};
 use super::{Migration, NoteKind, Reason};
 use crate::state::{Body, Phase, Token, Tree};
 use crate::step::{Attempt, Run};
 use crate::*;
+
+const ADVICE: Advice = Advice {
+    if_stranded: "a plan can `start` a new branch or count it as `done`, and `move` or `cancel` old work",
+    if_doubled: "`cancel` the later one in the plan",
+};
 
 /// One instance on its way.
 struct Move<'a> {
@@ -33,6 +41,8 @@ struct Move<'a> {
     /// The steps that go on, each with the node of the source that it was at.
     kept: Vec<(Key, NodeIndex)>,
     hearing: Hearing,
+    /// Where its tokens were in the source, before any was taken away.
+    stood: Vec<Stand>,
 }
 
 impl Run<'_> {
@@ -44,6 +54,10 @@ impl Run<'_> {
             if self.tree.find(moving.instance)?.is_some() {
                 let place = self.place(moving.instance)?;
                 self.record(EventKind::InstanceMigrated, &place).detail(moving.leg.label.clone());
+                if moving.leg.is_onto_retired {
+                    self.note(NoteKind::OntoRetiredVersion, None);
+                }
+                moving.stood = self.stands(&place)?;
                 self.withdraw(moving)?;
             }
         }
@@ -53,8 +67,7 @@ impl Run<'_> {
             // What became of its caller may have cancelled it.
             if self.tree.find(moving.instance)?.is_some() {
                 blame(None, self.move_instance(moving, &pending))?;
-                let advice = "a plan can `start` a new branch or count it as `done`, and `move` or `cancel` old work";
-                self.prove(moving.instance, &migration.proofs, moving.leg.force, advice)?;
+                self.prove(moving.instance, &migration.proofs, moving.leg.force, &ADVICE)?;
             }
         }
         self.reconsider_joins()
@@ -77,43 +90,10 @@ impl Run<'_> {
         }
         let begin = |token: &&Token| {
             let leg = migration.legs.iter().find(|leg| leg.from == token.definition)?;
-            let (surgery, landings, kept, hearing) = Default::default();
-            Some(Move { instance: token.key, leg, surgery, landings, kept, hearing })
+            let (surgery, landings, kept, hearing, stood) = Default::default();
+            Some(Move { instance: token.key, leg, surgery, landings, kept, hearing, stood })
         };
         Ok(instances.iter().filter_map(begin).collect())
-    }
-
-    /// Takes away what the plan cancels or moves. It closes as the source says, with its listeners.
-    fn withdraw(&mut self, moving: &mut Move) -> Attempt {
-        let Leg { moves, cancels, pairs, .. } = moving.leg;
-        if moves.is_empty() && cancels.is_empty() {
-            return Ok(());
-        }
-        let mut joins_left = BTreeSet::new();
-        for key in self.own_tokens(moving.instance, |token| token.is_position() && token.item.is_none())? {
-            let Some(token) = self.tree.find(key)? else { continue };
-            let (element, flow) = (token.element.clone(), token.waiting_on_flow());
-            let came_from =
-                flow.and_then(|flow| pairs.source.find_flow(flow)).map(|flow| &pairs.source.flow(flow).from);
-            let is_cancelled = [flow, came_from].into_iter().flatten().any(|id| cancels.contains(id));
-            match flow.and_then(|flow| moves.get(flow)).or(moves.get(&element).filter(|_| !is_cancelled)) {
-                Some(&spot) => {
-                    // The tokens at one join go on as one.
-                    let as_one = flow.is_some_and(|flow| !moves.contains_key(flow));
-                    let scope = self.take_token(&mut moving.surgery, key)?;
-                    if !as_one || joins_left.insert((scope, element.clone())) {
-                        moving.landings.push((scope, spot));
-                    }
-                    self.note(NoteKind::Moved, element);
-                }
-                None if is_cancelled || cancels.contains(&element) => {
-                    self.take_token(&mut moving.surgery, key)?;
-                    self.note(NoteKind::Cancelled, element);
-                }
-                None => {}
-            }
-        }
-        Ok(())
     }
 
     fn move_instance(&mut self, moving: &mut Move, pending: &Pending) -> Attempt {

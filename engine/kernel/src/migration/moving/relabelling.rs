@@ -8,6 +8,7 @@ use stepwell_scripting::Name;
 use super::Move;
 use super::operations::same_outcome;
 use super::trail::translate_trail;
+use crate::migration::NoteKind;
 use crate::migration::checking::Counterparts;
 use crate::state::{Answer, Body, Instance, StepKind};
 use crate::step::{Attempt, Run};
@@ -17,10 +18,11 @@ impl Run<'_> {
     pub(super) fn relabel(&mut self, moving: &mut Move) -> Attempt {
         let (pairs, target) = (&moving.leg.pairs, &*moving.leg.pairs.target);
         let mut deeds: Vec<(Name, Vec<UserId>)> = Vec::new();
+        let mut lost = Vec::new();
         for key in self.own_tokens(moving.instance, |_| true)? {
             let token = self.tree.token_mut(key)?;
             token.definition = moving.leg.to;
-            translate_trail(pairs, &mut token.trail);
+            lost.extend(translate_trail(pairs, &mut token.trail));
             for step in &token.trail {
                 if let StepKind::Task { answer, .. } = &step.kind {
                     deeds.push((step.element.clone(), answer.people().collect()));
@@ -48,6 +50,7 @@ impl Run<'_> {
                 }
             }
         }
+        lost.into_iter().for_each(|step| self.note(NoteKind::ReturnLost, step));
         self.remember(moving, deeds)
     }
 

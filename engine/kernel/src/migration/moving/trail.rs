@@ -4,52 +4,96 @@
 
 use std::collections::BTreeMap;
 
-use stepwell_model::{Definition, Kind};
+use stepwell_model::{Definition, Kind, NodeIndex};
 use stepwell_scripting::Name;
 
 use crate::migration::checking::Counterparts;
-use crate::migration::graph::{around, is_join};
+use crate::migration::graph::{Nodes, around, is_join};
 use crate::migration::tokens::Spot;
 use crate::state::{Body, Phase, Step, StepKind, Token, Tree};
 use crate::step::{Attempt, Run};
 use crate::*;
 
-pub(super) fn translate_trail(pairs: &Counterparts, trail: &mut [Step]) {
-    let target = &*pairs.target;
+/// Gives the steps that are lost as places to return to, though the target still has their work.
+pub(super) fn translate_trail(pairs: &Counterparts, trail: &mut [Step]) -> Vec<Name> {
+    let mut lost = Vec::new();
     for at in 0..trail.len() {
         let (earlier, rest) = trail.split_at_mut(at);
         let step = &mut rest[0];
-        let Some((old, new)) = pairs.pair(&step.element) else {
-            step.kind = StepKind::Effect;
-            continue;
-        };
-        step.element = target.node(new).id.clone();
-        match &mut step.kind {
-            StepKind::Task { answer, .. } => match pairs.outcome((old, new), answer.outcome.as_ref()) {
-                Some(outcome) => answer.outcome = outcome,
-                None => step.kind = StepKind::Whole { involved_people: true },
-            },
-            StepKind::Join { .. } if !is_join(target, new) => step.kind = StepKind::Effect,
-            StepKind::Join { flows } => {
-                let inputs = &target.links(new).incoming;
-                let same = |(flow, &after): (&Name, &Option<u64>)| Some((pairs.flow(flow)?, after));
-                let mut consumed: Vec<_> = flows.iter().zip(&step.after).filter_map(same).collect();
-                consumed.retain(|(flow, _)| inputs.contains(flow));
-                // A return into one branch must put back a token for a new branch too.
-                for &input in inputs.iter().filter(|_| target.node(new).kind == Kind::ParallelGateway) {
-                    if consumed.iter().all(|&(flow, _)| flow != input) {
-                        consumed.push((input, Spot::On(input).cause(target, earlier)));
-                    }
-                }
-                if consumed.is_empty() {
-                    step.kind = StepKind::Effect;
-                } else {
-                    (*flows, step.after) =
-                        consumed.iter().map(|&(it, after)| (target.flow(it).id.clone(), after)).unzip();
+        unwrap_step(pairs, step);
+        let was_a_target = step.can_be_returned_to();
+        translate_step(pairs, step, earlier);
+        if was_a_target && !step.can_be_returned_to() && has_work_left(pairs, &step.element) {
+            lost.push(step.element.clone());
+        }
+    }
+    lost
+}
+
+/// Where subprocesses change, a step stands for itself again, and a removed subprocess for the step that it began with.
+fn unwrap_step(pairs: &Counterparts, step: &mut Step) {
+    if let StepKind::Wrapped(inner) = &step.kind {
+        if !inner.can_be_returned_to() || pairs.pair(&inner.element).is_none() {
+            step.kind = StepKind::Whole { involved_people: step.involves_other_than(None) };
+        } else if pairs.reshapes {
+            (step.element, step.kind) = (inner.element.clone(), inner.kind.clone());
+        }
+    }
+    let source = &*pairs.source;
+    let first_inside = |&scope: &NodeIndex| {
+        let is_removed = source.node(scope).kind.is_scope() && pairs.namesake(scope).is_none();
+        let [entry] = source.entries(Some(is_removed.then_some(scope)?))[..] else { return None };
+        match source.links(entry).outgoing[..] {
+            _ if source.node(entry).kind.is_activity() => Some(entry),
+            [flow] => Some(source.ends(flow).1),
+            _ => None,
+        }
+    };
+    let whole = source.find_node(&step.element).filter(|_| matches!(step.kind, StepKind::Whole { .. }));
+    let first = std::iter::successors(whole, first_inside).last();
+    if let Some(first) = first.filter(|&first| source.node(first).kind.is_activity() && pairs.node(first).is_some()) {
+        step.element = source.node(first).id.clone();
+    }
+}
+
+fn has_work_left(pairs: &Counterparts, element: &Name) -> bool {
+    let inside = |node| pairs.source.contents(Some(node)).nodes.iter().copied();
+    Nodes::reached(pairs.source.find_node(element), inside).in_order.iter().any(|&node| pairs.namesake(node).is_some())
+}
+
+/// Recurses once, into a wrapped step.
+fn translate_step(pairs: &Counterparts, step: &mut Step, earlier: &[Step]) {
+    let target = &*pairs.target;
+    let Some((old, new)) = pairs.pair(&step.element) else {
+        step.kind = StepKind::Effect;
+        return;
+    };
+    step.element = target.node(new).id.clone();
+    match &mut step.kind {
+        StepKind::Task { answer, .. } => match pairs.outcome((old, new), answer.outcome.as_ref()) {
+            Some(outcome) => answer.outcome = outcome,
+            None => step.kind = StepKind::Whole { involved_people: true },
+        },
+        StepKind::Join { .. } if !is_join(target, new) => step.kind = StepKind::Effect,
+        StepKind::Join { flows } => {
+            let inputs = &target.links(new).incoming;
+            let same = |(flow, &after): (&Name, &Option<u64>)| Some((pairs.flow(flow)?, after));
+            let mut consumed: Vec<_> = flows.iter().zip(&step.after).filter_map(same).collect();
+            consumed.retain(|(flow, _)| inputs.contains(flow));
+            // A return into one branch must put back a token for a new branch too.
+            for &input in inputs.iter().filter(|_| target.node(new).kind == Kind::ParallelGateway) {
+                if consumed.iter().all(|&(flow, _)| flow != input) {
+                    consumed.push((input, Spot::On(input).cause(target, earlier)));
                 }
             }
-            StepKind::Whole { .. } | StepKind::Effect => {}
+            if consumed.is_empty() {
+                step.kind = StepKind::Effect;
+            } else {
+                (*flows, step.after) = consumed.iter().map(|&(it, after)| (target.flow(it).id.clone(), after)).unzip();
+            }
         }
+        StepKind::Wrapped(inner) => translate_step(pairs, inner, &[]),
+        StepKind::Whole { .. } | StepKind::Effect => {}
     }
 }
 
@@ -110,13 +154,11 @@ impl Run<'_> {
         };
         if let Some(&whole) = closed.last() {
             let is_handler = around(target, node).any(|scope| target.node(scope).kind == Kind::EventSubProcess);
-            step.element = target.node(whole).id.clone();
-            step.kind = match step.kind {
-                StepKind::Task { .. } | StepKind::Whole { .. } if !is_handler => {
-                    StepKind::Whole { involved_people: step.involves_other_than(None) }
-                }
-                _ => StepKind::Effect,
+            step.kind = match step.can_be_returned_to() && !is_handler {
+                true => StepKind::Wrapped(Box::new(step.clone())),
+                false => StepKind::Effect,
             };
+            step.element = target.node(whole).id.clone();
         }
         Ok(run)
     }

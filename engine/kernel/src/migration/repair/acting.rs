@@ -8,6 +8,7 @@ use stepwell_scripting::Name;
 use super::{Action, CheckedRepair};
 use crate::migration::editing::VariableEdit;
 use crate::migration::graph::find_position;
+use crate::migration::proof::Advice;
 use crate::migration::report::{blame, block};
 use crate::migration::tokens::{Spot, Surgery};
 use crate::migration::{NoteKind, Reason};
@@ -16,6 +17,10 @@ use crate::step::{Attempt, Run};
 use crate::*;
 
 const THIS_VERSION: &str = "the instance's version";
+const ADVICE: Advice = Advice {
+    if_stranded: "add or cancel the other tokens in the same repair",
+    if_doubled: "cancel one of them in the same repair, or move a token instead of adding one",
+};
 
 /// What a repair acts on, and what it has changed so far.
 struct Site {
@@ -62,12 +67,7 @@ impl Run<'_> {
         site.surgery.opened.iter().try_for_each(|&scope| self.arm_opened(scope))?;
         for instance in site.to_prove {
             if self.tree.find(instance)?.is_some() {
-                self.prove(
-                    instance,
-                    &checked.proofs,
-                    repair.force,
-                    "add or cancel the other tokens in the same repair",
-                )?;
+                self.prove(instance, &checked.proofs, repair.force, &ADVICE)?;
             }
         }
         self.reconsider_joins()

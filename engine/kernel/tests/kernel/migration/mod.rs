@@ -4,7 +4,9 @@ mod comparison;
 mod kept;
 mod known_faults;
 mod new_work;
+mod people;
 mod plans;
+mod reordering;
 mod repairs;
 mod subprocesses;
 

@@ -21,11 +21,45 @@ fn an_instance_past_a_new_step_passes_stays_or_is_sent_through() {
 }
 
 #[test]
-fn an_instance_that_is_sent_through_is_asked_the_new_steps_condition() {
-    for (limit, place) in [(100, "boss"), (1000, "b")] {
-        let second = format!("start -> a -> xor -> [amount > {limit}] boss -> b -> c -> end; xor -> [default] b");
-        paths(SEQUENCE, &second).resolve("a").migrate(sending(), "SentThrough boss, Cancelled b").waits_at(place);
+fn only_an_instance_whose_data_lead_to_a_new_step_is_past_it() {
+    let gated = |condition: &str, steps: &str| {
+        let mut case = paths(
+            SEQUENCE,
+            &format!("start -> a -> xor -> [{condition}] {steps} -> b -> c -> end; xor -> [default] b"),
+        );
+        case.resolve("a");
+        case
+    };
+    gated("amount > 100", "boss").migrate(sending(), "SentThrough boss, Cancelled b").waits_at("boss");
+    for choice in ["pass", "stay", "sendThrough"] {
+        let mut case = gated("amount > 1000", "boss -> board");
+        let task = case.wait("b").key;
+        assert_eq!(case.migrate(json!({"pastNewSteps": choice}), "").wait("b").key, task);
     }
+    let mut case = gated("unknown > 100", "boss");
+    case.stays(sending(), Reason::ScriptFailed, "`unknown`").clone().migrate(json!({}), "SkipsNewStep boss");
+    case.migrate(merged(sending(), &json!({"script": "unknown = 5"})), "").waits_at("b");
+}
+
+#[test]
+fn a_choice_that_was_made_stands_though_the_data_have_changed() {
+    let first = "start -> xor -> [amount > 100] b -> end; xor -> [default] end";
+    let mut case = paths(first, &first.replace("] b", "] boss -> b"));
+    case.set(json!({"amount": 5})).migrate(json!({}), "SkipsNewStep boss");
+}
+
+#[test]
+fn a_condition_after_a_new_step_is_not_asked_before_that_step_is_done() {
+    let second = "start -> a -> rate -> xor -> [risk > 1] boss -> b -> c -> end; xor -> [default] b";
+    let mut case = paths(SEQUENCE, second);
+    case.resolve("a").migrate(sending(), "SentThrough boss, SentThrough rate, Cancelled b");
+    case.answer("rate", json!({"risk": 2})).waits_at("boss");
+}
+
+#[test]
+fn an_instance_is_not_moved_into_a_failing_expression() {
+    let second = model(SEQUENCE, json!({"b": {"dueDate": "${never}"}}));
+    versions(plain(SEQUENCE), second).stays(json!({"move": {"a": "b"}}), Reason::ScriptFailed, "never");
 }
 
 #[test]

@@ -99,3 +99,24 @@ fn no_token_enters_or_leaves_a_loops_item_but_the_whole_loop_can_be_moved() {
     case.migrate(json!({"move": {"b": "part"}}), "Moved b, Started part").waits_at("b b");
     versions(looping, plain(FLAT)).resolve("a").stays(json!({}), Reason::Unmapped, "`part`");
 }
+
+#[test]
+fn a_finished_subprocess_that_is_flattened_is_returned_to_at_its_first_step() {
+    let mut case = versions(wrapped("", json!({})), plain(FLAT));
+    case.resolve("a").resolve("b").resolve("c").migrate(json!({}), "").can_return("d", "b a");
+    case.go_back("d", "b").resolve("b").resolve("c").resolve("d").completed();
+
+    let block = "fork -> a -> join; fork -> b -> join";
+    let inside = ["fork", "a", "b", "join"].map(|id| (id.to_owned(), json!({"parent": "part"})));
+    let first = format!("start -> part -> c -> end; part.start -> {block} -> part.end");
+    let first = model(&first, Json::Object(inside.into_iter().collect()));
+    let mut case = versions(first, plain(&format!("start -> {block} -> c -> end")));
+    case.resolve("a").resolve("b").migrate(json!({}), "ReturnLost part").can_return("c", "");
+}
+
+#[test]
+fn finished_steps_that_are_wrapped_and_brought_out_again_are_returned_to_as_before() {
+    let mut case = versions(plain(FLAT), wrapped("", json!({})));
+    case.resolve("a").resolve("b").resolve("c").migrate(json!({}), "").can_return("d", "part a");
+    case.migrate(json!({"from": 2, "to": 1}), "").can_return("d", "c b a").go_back("d", "c").waits_at("c");
+}

@@ -4,13 +4,19 @@ use fastrand::Rng;
 use stepwell_model::soundness::prove;
 
 use super::edits::{Editor, to_model};
-use super::{any_command, for_each_seed, models, seeds};
+use super::{any_command, for_each_seed, models, seeds_or};
 use crate::fixture::*;
 use crate::migration::{NoteKind, repairing};
 
 const COMMANDS_PER_RUN: usize = 25;
 const MAX_WAITS_TRIED: usize = 5;
+const REPAIRS_PER_WAIT: usize = 3;
+const MAX_OPEN_WAITS: usize = 100;
 const MAX_COMMANDS_TO_FINISH: usize = 2_000;
+
+fn seeds() -> std::ops::Range<u64> {
+    seeds_or("0..20")
+}
 
 fn with_seed<T>(seed: u64, run: impl FnOnce(&mut Rng) -> T) -> T {
     let run = std::panic::AssertUnwindSafe(|| run(&mut Rng::with_seed(seed)));
@@ -185,8 +191,11 @@ fn every_instance_whose_tokens_were_repaired_finishes() {
         let mut case = start(to_model(&Editor::new(random).sequence(2)), json!({"x": random.bool()}));
         let mut repaired = 0;
         while !case.bench.state.head().status().has_ended() {
-            let repair = repairing(any_repair(&case, random));
-            repaired += usize::from(try_out(case.clone(), &repair, &repair, random));
+            // Most random repairs would strand a token, or run a step twice.
+            for _ in 0..REPAIRS_PER_WAIT {
+                let repair = repairing(any_repair(&case, random));
+                repaired += usize::from(try_out(case.clone(), &repair, &repair, random));
+            }
             advance(&mut case, random);
         }
         repaired
@@ -196,7 +205,7 @@ fn every_instance_whose_tokens_were_repaired_finishes() {
 
 #[test]
 fn the_invariants_hold_when_repairs_are_forced_on_any_model() {
-    for_each_seed(|case, random| {
+    for_each_seed(seeds(), |case, random| {
         // Each subprocess that a repair opens is entered at once, whatever the budget.
         case.bench.budget.work_per_step = case.bench.budget.work_per_step.max(20);
         let forced = merged(any_repair(case, random), &json!({"force": true}));
@@ -217,12 +226,16 @@ fn the_invariants_hold_when_any_model_moves_into_and_out_of_a_subprocess() {
     let run = |random: &mut Rng| {
         let [main, child] = models::generate(random);
         let mut case = deploy([main.clone(), wrapped(main), child]);
-        case.bench.budget.work_between_rests = 2_000;
+        case.bench.budget.work_between_rests = 300;
         case.start(json!({"x": random.bool(), "n": 1, "large": "x".repeat(2_100)}));
         let migrations =
             [(1, 2), (2, 1)].map(|(from, to)| case.migrating(json!({"from": from, "to": to, "force": true})));
         let mut moves = 0;
         for _ in 0..COMMANDS_PER_RUN {
+            // Each retry of a model that runs away would pile up more tokens, and show nothing new.
+            if case.bench.waits().len() > MAX_OPEN_WAITS {
+                break;
+            }
             let keys =
                 |case: &Case| Vec::from_iter(case.bench.waits().into_iter().filter(is_work).map(|wait| wait.key));
             let (before, is_at_rest) = (keys(&case), !case.bench.state.head().must_continue());

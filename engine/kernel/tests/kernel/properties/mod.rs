@@ -14,14 +14,14 @@ use crate::fixture::*;
 
 const COMMANDS_PER_RUN: usize = 60;
 
-fn seeds() -> std::ops::Range<u64> {
-    let seeds = std::env::var("STEPWELL_SEEDS").unwrap_or("0..60".into());
+fn seeds_or(usual: &str) -> std::ops::Range<u64> {
+    let seeds = std::env::var("STEPWELL_SEEDS").unwrap_or(usual.into());
     let (first, last) = seeds.split_once("..").expect("a range of seeds, such as 0..100");
     first.parse().unwrap()..last.parse().unwrap()
 }
 
 /// Runs each seed's models, and says how many runs had ended by themselves, out of how many.
-fn for_each_seed(next: impl Fn(&mut Case, &mut Rng)) -> (usize, usize) {
+fn for_each_seed(seeds: std::ops::Range<u64>, next: impl Fn(&mut Case, &mut Rng)) -> (usize, usize) {
     let ended = |seed| {
         let mut random = Rng::with_seed(seed);
         let models = models::generate(&mut random);
@@ -39,7 +39,7 @@ fn for_each_seed(next: impl Fn(&mut Case, &mut Rng)) -> (usize, usize) {
         });
         catch_unwind(run).unwrap_or_else(|_| panic!("seed {seed} failed on {}", json!(models)))
     };
-    let runs: Vec<_> = seeds().map(ended).collect();
+    let runs: Vec<_> = seeds.map(ended).collect();
     (runs.iter().filter(|&&ended| ended).count(), runs.len())
 }
 
@@ -68,7 +68,7 @@ fn any_command(case: &Case, random: &mut Rng) -> Command {
 
 #[test]
 fn the_invariants_hold_when_commands_come_between_the_slices_of_an_agenda() {
-    let (ended, runs) = for_each_seed(|case, random| {
+    let (ended, runs) = for_each_seed(seeds_or("0..60"), |case, random| {
         while case.bench.state.head().must_continue() && random.u32(..6) > 0 {
             case.step(&Command::Continue).unwrap();
         }

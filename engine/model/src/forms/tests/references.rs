@@ -27,3 +27,13 @@ fn a_file_picker_believes_only_ids_of_own_uploads_and_of_files_that_it_showed() 
     assert_eq!(submit(&form, json!({"bill": []}), json!({"bill": old})), Ok(json!({"bill": []})));
     assert!(submit(&form, json!({"bill": old}), json!({"secret": old})).unwrap_err().contains("you have uploaded"));
 }
+
+#[test]
+fn a_read_only_file_picker_takes_its_own_files_back_as_ids_and_no_others() {
+    let form = form(json!([{"type": "filepicker", "key": "bill", "readonly": true}]));
+    let old = json!([{"id": "f0", "name": "a.pdf", "contentType": "application/pdf", "size": 1}]);
+    for same in [json!(["f0"]), json!("f0"), json!([{"id": "f0"}])] {
+        assert_eq!(submit(&form, json!({"bill": same}), json!({"bill": old})), Ok(json!({})));
+    }
+    assert!(submit(&form, json!({"bill": ["f1"]}), json!({"bill": old})).unwrap_err().contains("read-only"));
+}
