@@ -226,7 +226,7 @@ fn the_invariants_hold_when_any_model_moves_into_and_out_of_a_subprocess() {
     let run = |random: &mut Rng| {
         let [main, child] = models::generate(random);
         let mut case = deploy([main.clone(), wrapped(main), child]);
-        case.bench.budget.work_between_rests = 300;
+        case.bench.budget = Budget { work_per_step: 300, work_between_rests: 300 };
         case.start(json!({"x": random.bool(), "n": 1, "large": "x".repeat(2_100)}));
         let migrations =
             [(1, 2), (2, 1)].map(|(from, to)| case.migrating(json!({"from": from, "to": to, "force": true})));
