@@ -4,16 +4,16 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use diesel::dsl::sql;
-use diesel::sql_types::{Bool, Text};
+use diesel::sql_types::{Array, BigInt, Binary, Bool, Integer, Nullable, Text};
 use stepwell_kernel::tables::{StoredRow, StoredTable, Written};
 use stepwell_model::tables::{Row, RowKey, Table};
 use stepwell_scripting::{Fields, Name};
 
-use super::Rows;
 use super::codec::{decode, encode};
 use super::commit::{Write, cells};
 use super::prelude::*;
 use super::schema::{table_rows, table_terms};
+use super::{Link, Rows};
 
 const ROWS_PER_STATEMENT: usize = 2_000;
 
@@ -119,8 +119,22 @@ impl TenantDb {
 
     /// In the order of their keys, deleted ones too.
     pub(crate) async fn table_rows_at(&self, id: i64, keys: Vec<RowKey>) -> Result<Vec<(RowKey, StoredRow)>> {
-        let rows = own!(self, id).filter(table_rows::row_key.eq_any(keys));
-        let mut found = query!(self, |connection| rows.load::<Found>(connection))?;
+        let mut found: Vec<Found> = if let Link::Postgres { connection, .. } = self.link() {
+            // Not `= ANY`: if that is planned while there are few rows, it reads all of a table ever after.
+            let rows = sql::<(Text, BigInt, Nullable<Binary>)>("SELECT found.* FROM unnest(")
+                .bind::<Array<Text>, _>(keys)
+                .sql(") wanted (row_key), LATERAL (SELECT row_key, revision, data FROM table_rows WHERE tenant = ")
+                .bind::<Integer, _>(self.tenant)
+                .sql(" AND table_id = ")
+                .bind::<BigInt, _>(id)
+                .sql(" AND row_key = wanted.row_key LIMIT 1) found");
+            let mut connection: &diesel_async::AsyncPgConnection = connection;
+            let pending = diesel_async::RunQueryDsl::load::<Found>(rows, &mut connection);
+            self.note(pending.await)?
+        } else {
+            let rows = own!(self, id).filter(table_rows::row_key.eq_any(keys));
+            query!(self, |connection| rows.load::<Found>(connection))?
+        };
         found.sort();
         decoded(found)
     }
