@@ -58,7 +58,7 @@ journey("a rule that cannot run is refused, and one that runs away is stopped", 
   const { admin } = await server.tenant();
   await admin.deploy({ ...GROSS, ...rate(19) });
   for (const [files, message] of [
-    [calling("gros(1)"), /no function `gros`/],
+    [calling("gros(1)"), /did you mean `gross`/],
     [calling("gross(1, 2)"), /takes 1 argument/],
     [calling("cents(1)"), /no function `cents`/],
     [calling('eval("1")'), /no function `eval`/],

@@ -10,12 +10,12 @@ const EXPECTED = [
   { ...BLANK, code: "S2", name: "Acme", limit: -2000, since: "2030-02-01", active: false },
 ];
 const FILES = {
-  plain: "code,name,limit,since,active\n007,Müller,1234.5,2030-01-31,true\nS2,Acme,-2000,2030-02-01,false",
+  plain: "code,name,limit,since,active\n007,Müller,1234.5,2030-01-31,true\nS2,Acme,-2000,47515,false",
   german:
     '\ufeffsep=;\r\nLieferanten\r\n\r\nCode;NAME;Credit Limit;Since;Active\r\n="007";Müller;1.234,50 €;31.01.2030;WAHR\r\n;;;;\r\nS2;Acme;-2.000;01.02.2030;FALSCH\r\n',
-  american: 'Code,Name,Credit limit,Since,Active\n007, Müller ,"$1,234.50",1/31/2030,Yes\nS2,Acme,"(2,000)",2/1/2030,No',
+  american: 'Code,Name,Credit limit,Since,Active\n007, Müller ,"$1,234.50",1/31/30,Yes\nS2,Acme,"(2,000)",2/1/30,No',
   unicode: Buffer.from(
-    "\ufeffcode\tname\tlimit\tsince\tactive\n007\tMüller\t１２３４．５\t2030年1月31日\t是\nS2\tAcme\t-2 000\t1-Feb-2030\t否",
+    "\ufeffcode\tname\tlimit\tsince\tactive\n007\tMüller\t１２３４．５\t2030年1月31日\t是\nS2\tAcme\t-2 000\t1-Feb-30\t否",
     "utf16le",
   ),
   workbook: workbook([

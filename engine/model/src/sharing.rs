@@ -7,7 +7,7 @@ use stepwell_scripting::{Name, Script, SharedRule, SharedRules};
 use crate::finding::{Code, Finding};
 use crate::forms::Form;
 use crate::process::Process;
-use crate::spelling::suggest;
+use crate::spelling::{closest, suggest};
 use crate::tables::Table;
 
 impl Process {
@@ -28,7 +28,7 @@ impl Process {
     /// Keeps a copy of each rule that it calls, directly or not. One inside the model comes first, so that a bundle can
     /// carry an earlier version. Then comes a file `beside` the model, and then one that was `deployed` earlier.
     pub(crate) fn attach_rules(&mut self, beside: &SharedRules, deployed: &SharedRules) {
-        let own = std::mem::take(&mut self.rules);
+        let (own, mut has_slip) = (std::mem::take(&mut self.rules), false);
         let mut wanted: Vec<Name> = self.all_scripts().flat_map(|script| script.called_rules()).cloned().collect();
         while let Some(name) = wanted.pop() {
             let found = [&own, beside, deployed].into_iter().find_map(|rules| rules.get(name.as_str()));
@@ -36,6 +36,11 @@ impl Process {
                 && self.rules.insert(name.to_string(), rule.clone()).is_none()
             {
                 wanted.extend(rule.called_rules().cloned());
+            }
+            if found.is_none() && !std::mem::replace(&mut has_slip, true) {
+                // The model will be refused. With the rule that was probably meant, the finding can name it.
+                let known = beside.keys().chain(deployed.keys()).map(String::as_str);
+                wanted.extend(closest(&name, known).map(Name::from));
             }
         }
     }

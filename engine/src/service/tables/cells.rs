@@ -12,8 +12,10 @@ const YES: [&str; 13] = ["true", "yes", "y", "1", "x", "on", "✓", "是", "真"
 const NO: [&str; 11] = ["false", "no", "n", "0", "off", "否", "假", "falsch", "nein", "faux", "non"];
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const FORMULA_ERRORS: [&str; 7] = ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"];
-/// As in spreadsheets, a year of two digits below this is in the present century.
-const CENTURY_PIVOT: i16 = 30;
+/// A year of two digits below this is in the present century.
+const CENTURY_PIVOT: i16 = 50;
+/// A date that has lost its format shows as the number of days since this one.
+const SERIAL_EPOCH: Date = Date::constant(1899, 12, 30);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum DecimalMark {
@@ -160,6 +162,9 @@ fn date(text: &str, order: DateOrder) -> Option<Date> {
     let parts: Vec<&str> = text.split(|it: char| !it.is_ascii_alphanumeric()).filter(|it| !it.is_empty()).collect();
     let named = |part: &str| MONTHS.iter().position(|month| part.starts_with(month)).map(|month| month as i8 + 1);
     let (year, month, day) = match parts[..] {
+        [_] if text.len() == 5 => {
+            return SERIAL_EPOCH.checked_add(jiff::Span::new().days(i64::from(text.parse::<u16>().ok()?))).ok();
+        }
         [whole] if whole.len() == 8 => (&whole[..4], &whole[4..6], &whole[6..]),
         [year, month, day] if year.len() == 4 && named(year).is_none() => (year, month, day),
         [month, day, year] if named(month).is_some() => (year, month, day),
