@@ -25,7 +25,9 @@ const MAX_TOKEN_LIFE_SECONDS: u64 = 24 * 3600;
 const MAX_QUOTED_CHARS: usize = 300;
 
 /// A connection that is changed gets a new entry. Calls that need the same token wait for one request.
-pub(super) struct Tokens(Cache<(TenantId, String, Timestamp), Arc<Mutex<Option<Token>>>>);
+pub(super) struct Tokens(Cache<(TenantId, String, Timestamp), SharedToken>);
+
+type SharedToken = Arc<Mutex<Option<Token>>>;
 
 struct Token {
     header: String,

@@ -11,7 +11,7 @@ use stepwell_scripting::{Name, Value};
 use super::audiences::{Reach, within_reach};
 use super::codec::{decode, encode, indexed};
 use super::commit::{Write, cells};
-use super::keyset::key;
+use super::keyset::{among, key};
 use super::prelude::*;
 use super::schema::instances;
 use super::{Root, Rows};
@@ -192,7 +192,7 @@ impl TenantDb {
         let serials: BTreeSet<i64> =
             addresses.iter().map(|address| address.key.serial.cast_signed()).chain([0]).collect();
         let rows = (instances::table.filter(instances::tenant.eq(self.tenant)))
-            .filter(instances::root.eq_any(roots))
+            .filter(among!(instances::root, roots))
             .filter(instances::serial.eq_any(serials));
         let rows = query!(self, |connection| rows.select(COLUMNS).load::<InstanceRow>(connection))?;
         rows.into_iter().map(InstanceRow::decode).collect()

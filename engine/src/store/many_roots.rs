@@ -9,6 +9,7 @@ use super::Root;
 use super::audiences::{Reach, within_reach};
 use super::codec::decode;
 use super::instances::status_number;
+use super::keyset::among;
 use super::prelude::*;
 use super::schema::instances;
 
@@ -37,7 +38,7 @@ impl TenantDb {
     /// Those that exist, in no order.
     pub(crate) async fn root_rows(&self, ids: &[RootId]) -> Result<Vec<RootRow>> {
         let rows = (instances::table.filter(instances::tenant.eq(self.tenant)))
-            .filter(instances::root.eq_any(Vec::from_iter(ids.iter().map(|id| id.0))))
+            .filter(among!(instances::root, ids.iter().map(|id| id.0)))
             .filter(instances::serial.eq(0))
             .select((instances::root, instances::revision, instances::quarantine, instances::state));
         Ok(query!(self, |connection| rows.load(connection))?)
@@ -46,7 +47,7 @@ impl TenantDb {
     /// The key of each one's process, for those that exist.
     pub(crate) async fn root_processes(&self, ids: &[RootId]) -> Result<Vec<(RootId, String)>> {
         let rows = (instances::table.filter(instances::tenant.eq(self.tenant)))
-            .filter(instances::root.eq_any(Vec::from_iter(ids.iter().map(|id| id.0))))
+            .filter(among!(instances::root, ids.iter().map(|id| id.0)))
             .filter(instances::serial.eq(0))
             .select((instances::root, instances::process));
         let rows = query!(self, |connection| rows.load::<(i64, String)>(connection))?;

@@ -8,6 +8,7 @@ use stepwell_scripting::Name;
 
 use super::cached;
 use super::codec::indexed;
+use super::keyset::among;
 use super::prelude::*;
 use super::schema::{number_counters, request_numbers};
 use crate::TenantId;
@@ -74,7 +75,7 @@ impl TenantDb {
     /// Of those of these roots that have one.
     pub(crate) async fn numbers(&self, roots: &[RootId]) -> Result<HashMap<i64, String>> {
         let rows = (request_numbers::table.filter(request_numbers::tenant.eq(self.tenant)))
-            .filter(request_numbers::root.eq_any(roots.iter().map(|root| root.0).collect::<Vec<_>>()))
+            .filter(among!(request_numbers::root, roots.iter().map(|root| root.0)))
             .select((request_numbers::root, request_numbers::number));
         Ok(query!(self, |connection| rows.load::<(i64, String)>(connection))?.into_iter().collect())
     }

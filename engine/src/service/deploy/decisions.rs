@@ -1,6 +1,7 @@
 //! The decisions in a deployment. A changed file makes a new version of each decision in it.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use jiff::Timestamp;
 use serde_json::json;
@@ -33,11 +34,14 @@ impl DecisionPlan {
         for (position, decision) in decisions {
             let latest = db.decision_version(decision.key(), None).await?;
             if let Some(latest) = &latest {
-                if !compared.contains_key(&(*position, latest.file)) {
-                    let stored = db.decision_file(latest.file).await?;
-                    compared.insert((*position, latest.file), lines(&stored).eq(lines(&files[*position])));
-                }
-                if compared[&(*position, latest.file)] {
+                let is_same = match compared.entry((*position, latest.file)) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(unknown) => {
+                        let stored = db.decision_file(latest.file).await?;
+                        *unknown.insert(lines(&stored).eq(lines(&files[*position])))
+                    }
+                };
+                if is_same {
                     plan.all.push(latest.clone());
                     continue;
                 }
