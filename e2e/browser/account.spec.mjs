@@ -38,7 +38,8 @@ test("a shared address survives signing in, and a session renews itself until it
   await page.getByLabel("Password").fill(PASSWORD);
   await page.keyboard.press("Enter");
   await expect(page.getByRole("heading", { name: "Trade fair" })).toBeVisible();
-  await expect(page.getByRole("navigation").getByRole("link")).toHaveCount(6);
+  const pages = ["Inbox", "New request", "My requests", "Done", "Copied to me", "Reports", "Notifications"];
+  await expect(page.getByRole("navigation").getByRole("link")).toHaveText(pages.map((name) => new RegExp(`^${name}`)));
 
   const before = await session(page);
   const spoilt = JSON.stringify({ ...before, accessToken: "expired" });
