@@ -8,7 +8,7 @@ const executablePath = process.env.CHROMIUM ?? execSync("command -v chromium", {
 export default defineConfig({
   testDir: "browser",
   testMatch: "*.spec.mjs",
-  workers: 1,
+  workers: 2,
   timeout: 180_000,
   expect: { timeout: 15_000 },
   reporter: "list",

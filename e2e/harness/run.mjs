@@ -16,5 +16,5 @@ if (files.length === 0) throw new Error(`no journey's file name contains ${wante
 // Exiting, unlike being killed, removes the PostgreSQL.
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 const env = { ...process.env, [SHARED_URL_VARIABLE]: (await Postgres.create()).url };
-const args = ["--test", "--test-concurrency=2", "--test-reporter=spec", ...files];
+const args = ["--test", "--test-concurrency=3", "--test-reporter=spec", ...files];
 process.exitCode = spawnSync(process.execPath, args, { env, stdio: "inherit" }).status ?? 1;
