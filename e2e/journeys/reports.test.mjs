@@ -85,6 +85,17 @@ journey("a report lists, filters and adds up exactly", async (server) => {
     assert.equal((await totals(admin, report)).overall.count, amounts.length, JSON.stringify(filter));
   }
 
+  for (const [filter, message] of [
+    [where("amount", "AT_LEAST", "2,5"), /conditions.0.value: expected a number/],
+    [where("items.price", "EQUALS", "abc"), /expected a number/],
+    [where("day", "AT_MOST", "01.02.2030"), /expected a date such as 2030-01-31/],
+    [where("$endedAt", "AT_LEAST", "yesterday"), /expected a date/],
+  ]) {
+    const report = claims({ columns: ["amount"], ...filter });
+    await fails("INVALID_INPUT", rows(admin, report), message);
+    await fails("INVALID_INPUT", totals(admin, report), message);
+  }
+
   const by = (groupBy, more) => groups(admin, claims({ groupBy, measure: "amount", ...more }));
   assert.deepEqual(await by("$department"), [
     ["Sales", 2, "0.3"],

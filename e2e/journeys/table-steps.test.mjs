@@ -185,6 +185,42 @@ journey("a form offers rows and fills fields, and the server checks both", async
   await fails("INVALID_MODEL", wrong({ fill: "nothing=name" }), /must be a plain field beside it/);
 });
 
+journey("a column that a form fills from is renamed only together with the form", async (server) => {
+  const { admin } = await server.tenant();
+  const form = (column) => ({
+    "f.form": { id: "f", components: [picker({ fill: `account=${column}` }), { type: "textfield", key: "account" }] },
+  });
+  const order = line("order", [{ id: "pick", type: "userTask", form: "f", assignee: "boss" }]);
+  await admin.deploy({ ...tableFile(SUPPLIERS), ...form("iban"), ...order });
+  await saveRow(admin, "suppliers", { code: "S1", name: "Acme", iban: "DE01" });
+  const pick = ({ waits }) => admin.mutate("completeTask", { id: waits[0].id, variables: { supplier: "S1" } });
+  const earlier = await start(admin, "order");
+
+  const columns = SUPPLIERS.columns.map((it) => (it.name === "iban" ? { name: "bank", renamedFrom: "iban" } : it));
+  const renamed = tableFile({ ...SUPPLIERS, columns });
+  await fails("INVALID_MODEL", admin.deploy(renamed), /`supplier` in the form `f` of `order` would no longer fit/);
+  await admin.deploy({ ...renamed, ...form("bank") });
+  const later = await start(admin, "order");
+  await pick(later);
+  assert.equal((await look(admin, later.id)).variables.account, "DE01");
+  await fails("CONFLICT", options(admin, { task: earlier.waits[0].id }), /no longer fits its table/);
+  await fails("INVALID_INPUT", pick(earlier), /not one of the options/);
+});
+
+journey("an approval is not taken back once a script has written a row because of it", async (server) => {
+  const { admin } = await leave(server, 5);
+  const task = (id) => ({ id, type: "userTask", assignee: "boss" });
+  await admin.deploy(line("leave", [task("approve"), { id: "run", type: "scriptTask", script: DRAW }, task("file")]));
+  const approved = async (days) => {
+    const [{ id }] = (await start(admin, "leave", { variables: { days } })).waits;
+    await admin.mutate("completeTask", { id });
+    return { id };
+  };
+  await fails("CONFLICT", admin.mutate("takeBackTask", await approved(2)));
+  await admin.mutate("takeBackTask", await approved(9));
+  assert.equal(await left(admin), 3);
+});
+
 journey("a designer of one process reaches only the tables that name it", async (server) => {
   const tenant = await leave(server, 10);
   const { admin } = tenant;

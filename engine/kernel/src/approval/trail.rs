@@ -37,6 +37,7 @@ impl Run<'_> {
             _ if kind.waits_for_job() || matches!(kind.throw(), Some(Throw::Message { .. } | Throw::Signal { .. })) => {
                 StepKind::Effect
             }
+            _ if self.has_written_rows(place) => StepKind::Effect,
             _ => return Ok(place.after),
         };
         self.extend_trail(place.owner(), &place.node().id, trace, vec![place.after])

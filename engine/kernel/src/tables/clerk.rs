@@ -87,6 +87,7 @@ impl<'a> Clerk<'a> {
     /// The row that was chosen in a form, if its field offers it, and the value to store for it.
     pub(crate) fn option(&mut self, picker: &Picker, chosen: &Value) -> Answer<Option<(Value, Row)>> {
         let stored = self.table(&picker.table)?;
+        picker.check(&stored.table)?;
         let (column, filter) = (picker.value_column(&stored.table)?, stored.table.typed(&picker.filter)?);
         let found = self.find(&stored.table, &Fields::from([(column.clone(), chosen.clone())]))?.pop();
         Ok(found.map(|(_, row)| row).filter(|row| Table::matches(row, &filter)).and_then(|row| {

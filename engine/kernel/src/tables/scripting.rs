@@ -36,6 +36,13 @@ impl Run<'_> {
             self.rows.insert(key, write);
         }
     }
+
+    /// Whether the node that is finishing has just changed a table.
+    pub(crate) fn has_written_rows(&self, place: &Place) -> bool {
+        let mut writes = self.history.iter().rev().filter(|event| event.kind == EventKind::RowWritten);
+        !self.rows.is_empty()
+            && writes.any(|event| event.instance == place.instance && event.element == place.element())
+    }
 }
 
 /// The row's key, and the cells that differ: no more of the table than the step has touched.

@@ -51,7 +51,8 @@ impl Picker {
         Ok(if self.label_columns.is_empty() { vec![value.clone()] } else { self.label_columns.clone() })
     }
 
-    pub(crate) fn check(&self, table: &Table) -> Fitted<()> {
+    /// Whether the table has all the columns that the field names.
+    pub fn check(&self, table: &Table) -> Fitted<()> {
         let labels = self.label_columns(table)?;
         let mut named = labels.iter().chain(self.fills.iter().map(|(_, column)| column));
         named.try_for_each(|name| table.column(name).map(drop))?;

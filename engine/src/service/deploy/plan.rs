@@ -84,6 +84,7 @@ impl Plan {
         for (resource, model, starts) in models {
             plan.add_model(&db, resource, model, starts, &findings).await?;
         }
+        plan.shared.spare_forms(account, &plan.companions, &changed_forms, &findings).await?;
         let mut processes = plan.companions.clone();
         let forms = Arc::new(forms);
         for (key, changed) in plan.other_form_users(&db).await? {

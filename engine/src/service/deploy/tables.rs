@@ -7,13 +7,14 @@ use jiff::Timestamp;
 use serde_json::json;
 use stepwell_kernel::UserId;
 use stepwell_kernel::tables::{StoredRow, StoredTable};
+use stepwell_model::forms::Form;
 use stepwell_model::tables::{Fitted, Row, RowKey, Table, misfit};
 use stepwell_model::{Code, Finding};
 use stepwell_scripting::SharedRules;
 
 use super::{Change, Findings, Subject};
 use crate::service::policy::{Extent, holders};
-use crate::store::{Act, RowChange, RuleVersion, TenantDb};
+use crate::store::{Act, ProcessVersion, RowChange, RuleVersion, TenantDb};
 use crate::{Account, Error, Permission, Result};
 
 const MAX_TABLES: usize = 500;
@@ -25,6 +26,8 @@ const MAX_REPORTED_ROWS: usize = 10;
 pub(super) struct SharedPlan {
     /// Each as it is stored, its new definition, and what that does to its rows.
     tables: Vec<(Arc<StoredTable>, Table, Vec<RowChange>)>,
+    /// The stored tables whose columns change, each with the position of its file.
+    reshaped: Vec<(usize, Table)>,
     rules: Vec<RuleVersion>,
 }
 
@@ -63,6 +66,7 @@ impl SharedPlan {
                 let (rows, old, new) = (db.all_table_rows(stored.id).await?, stored.clone(), table.clone());
                 let reshaping = tokio::task::spawn_blocking(move || reshape(&old.table, &new, rows));
                 changes = reshaping.await.map_err(Error::internal)?.map_err(|it| refusal(it, resource, findings))?;
+                plan.reshaped.push((resource, table.clone()));
             }
             plan.tables.push((stored, table, changes));
         }
@@ -74,6 +78,37 @@ impl SharedPlan {
             )));
         }
         Ok(plan)
+    }
+
+    /// The forms of the processes that are not `redeployed` must fit the new columns, or be `renewed` with them.
+    pub async fn spare_forms(
+        &self,
+        account: &Account,
+        redeployed: &[ProcessVersion],
+        renewed: &BTreeMap<String, Form>,
+        findings: &Findings,
+    ) -> Result<()> {
+        if self.reshaped.is_empty() {
+            return Ok(());
+        }
+        let db = account.tenant.read().await?;
+        for key in db.process_keys().await?.iter().filter(|key| redeployed.iter().all(|it| it.key != **key)) {
+            let Some(latest) = db.version_up_to(key, i32::MAX).await? else { continue };
+            let deployed = account.tenant.definition(latest.id()).await?;
+            let forms = deployed.definition.process().forms.iter().filter(|(id, _)| !renewed.contains_key(*id));
+            for (id, (path, picker)) in forms.flat_map(|(id, form)| std::iter::repeat(id).zip(form.pickers())) {
+                let reshaped = self.reshaped.iter().find(|(_, table)| table.key == picker.table);
+                if let Some((resource, Err(error))) = reshaped.map(|(resource, table)| (*resource, picker.check(table)))
+                {
+                    let problem = format!(
+                        "`{path}` in the form `{id}` of `{key}` would no longer fit the table: {error}. \
+                         Deploy the changed form together with the table"
+                    );
+                    return Err(refusal(vec![problem], resource, findings));
+                }
+            }
+        }
+        Ok(())
     }
 
     pub fn changes_any(&self) -> bool {

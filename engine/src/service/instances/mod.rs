@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 pub use control::*;
 pub use search::{count, list};
-pub(super) use search::{holds, search};
+pub(super) use search::{holds, order, search};
 use stepwell_kernel::{Address, InstanceView, Key, RootId, State};
 use stepwell_model::forms::Form;
 use stepwell_scripting::{Fields, Name};

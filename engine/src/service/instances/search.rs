@@ -166,7 +166,7 @@ pub(in crate::service) fn holds(
 }
 
 /// Whoever searches may not know a variable's type, so what they give is read as the type that is found.
-fn order(found: &Value, wanted: &Value) -> Option<Ordering> {
+pub(in crate::service) fn order(found: &Value, wanted: &Value) -> Option<Ordering> {
     match (found, wanted) {
         _ if found == wanted => Some(Ordering::Equal),
         (Value::Number(found), Value::Number(wanted)) => Some(found.cmp(wanted)),

@@ -12,7 +12,7 @@ use super::fields::{Fact, Field, is_blank};
 use super::{Report, Test};
 use crate::catalog::could_be_key;
 use crate::runtime::first_id_at;
-use crate::service::instances::holds;
+use crate::service::instances::{holds, order};
 use crate::store::{Comparison, InstanceFilter, VariableCondition};
 use crate::{Error, Result, Tenant};
 
@@ -122,8 +122,12 @@ impl Sieve {
             }
         }
         let mut passed: Vec<usize> = (0..block.roots.len()).collect();
-        for check in &self.checks {
+        for (index, check) in self.checks.iter().enumerate() {
             let column = &block.columns[check.field];
+            if let Some(expected) = check.lacks(&column.values) {
+                let problem = format!("expected {expected}, found {}", check.condition.value.describe());
+                return Err(Error::invalid(format!("conditions.{index}.value"), problem));
+            }
             let verdicts: Vec<bool> = column.values.iter().map(|it| check.passes(it, self.tenant.zone())).collect();
             passed.retain(|&request| verdicts[usize::from(column.positions[request])]);
         }
@@ -149,6 +153,30 @@ impl Sieve {
 }
 
 impl Check {
+    /// What its value would have to be, if it can be compared with none of these.
+    fn lacks(&self, values: &[Value]) -> Option<&'static str> {
+        let wanted = &self.condition.value;
+        if matches!(self.test, Test::IsSet | Test::IsNotSet | Test::Contains) || is_blank(wanted) {
+            return None;
+        }
+        let mut expected = None;
+        let items = values.iter().flat_map(|value| match value {
+            Value::List(items) => &items[..],
+            _ => std::slice::from_ref(value),
+        });
+        for found in items.filter(|found| !is_blank(found)) {
+            expected = Some(match found {
+                _ if order(found, wanted).is_some() => return None,
+                Value::Number(_) => "a number such as 1234.5",
+                Value::Date(_) => "a date such as 2030-01-31",
+                Value::Instant(_) if !self.is_by_day => "a date such as 2030-01-31, or a time with its offset",
+                Value::Bool(_) => "true or false",
+                _ => return None,
+            });
+        }
+        expected
+    }
+
     fn passes(&self, value: &Value, zone: &TimeZone) -> bool {
         let compares = || match value {
             Value::Instant(at) if self.is_by_day => holds(&self.condition, &Value::Date(zone.to_datetime(*at).date())),

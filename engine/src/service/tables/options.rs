@@ -42,6 +42,7 @@ pub async fn options(
     let stored =
         stored.ok_or_else(|| Error::Conflict("This field's table does not exist. Tell an administrator.".into()))?;
     let unfit = |_: FieldError| Error::Conflict("This field no longer fits its table. Tell an administrator.".into());
+    picker.check(&stored.table).map_err(unfit)?;
     let value = picker.value_column(&stored.table).map_err(unfit)?;
     let labels = picker.label_columns(&stored.table).map_err(unfit)?;
     let filter = stored.table.typed(&picker.filter).map_err(unfit)?;
