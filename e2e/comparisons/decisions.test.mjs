@@ -42,9 +42,10 @@ const RESULTS = {
 };
 
 function cell(type) {
-  // In a list, Camunda takes `true` for a condition that always holds.
+  // In a list or under `not`, Camunda takes `true` for a condition that always holds.
   const tests = some(1, type === "boolean" ? 1 : 2, COLUMNS[type].test).join(", ");
-  return pick(["-", "", tests, tests, tests, `not(${tests})`, pick(["null", "not(null)"])]);
+  const negated = tests === "true" ? "not(false)" : `not(${tests})`;
+  return pick(["-", "", tests, tests, tests, negated, pick(["null", "not(null)"])]);
 }
 
 function table(id, policy, earlier) {
