@@ -13,7 +13,7 @@ use quick_cache::sync::Cache;
 use stepwell_model::schedule::Calendar;
 
 use crate::events::Integrations;
-use crate::store::{Revised, TenantDb, TenantRow};
+use crate::store::{Revised, TenantDb, TenantRow, TenantStatus};
 use crate::{ApiKeyId, Engine, Result};
 
 /// How long a node trusts its copy of a tenant's row, and so how long another node's change can go unseen.
@@ -143,6 +143,11 @@ impl Tenant {
 
     pub fn row(&self) -> &TenantRow {
         &self.snapshot.row
+    }
+
+    /// Whether it may be served, and have work done for it.
+    pub fn is_active(&self) -> bool {
+        self.row().status() == TenantStatus::Active
     }
 
     /// The zone in which the tenant's dates and schedules are meant.

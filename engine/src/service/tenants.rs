@@ -10,7 +10,7 @@ use super::names;
 use super::policy::{Action, permit};
 use crate::clock::Clock;
 use crate::identity::{Passwords, random_bytes};
-use crate::store::{Act, NewUser, Revised, Store, TenantFields, TenantRow};
+use crate::store::{Act, NewUser, Revised, Store, TenantFields, TenantRow, TenantStatus};
 use crate::{Caller, Engine, Error, Page, PageRequest, Result, StartError, Tenant, TenantId};
 
 /// The username of the platform's operator.
@@ -92,7 +92,7 @@ pub async fn create(caller: &Caller, input: CreateTenant) -> Result<TenantRow> {
         if db.tenant_by_slug(&slug).await?.is_some() {
             return Err(Error::Conflict(format!("The slug `{slug}` is taken. Choose another.")));
         }
-        let row = db.insert_tenant(slug, fields, now).await?;
+        let row = db.insert_tenant(slug, fields, TenantStatus::Active, now).await?;
         let tenant = db.tenant(TenantId(row.id));
         let admin = tenant.insert_user(first_user(username, hash, vec![ADMIN_ROLE.into()]), now).await?;
         tenant.record(Act::new(None, "user.created", admin.0).with(json!({ "roles": [ADMIN_ROLE] })), now).await?;

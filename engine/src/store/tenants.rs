@@ -20,6 +20,24 @@ pub struct TenantRow {
     pub(crate) process_revision: i64,
     pub(crate) calendar: Option<String>,
     pub(crate) integration_revision: i64,
+    status: i16,
+    pub(crate) limits: Option<String>,
+}
+
+/// Only an active tenant is served, or has work done for it. The numbers are stored.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TenantStatus {
+    Active = 0,
+    Suspended = 1,
+    Importing = 2,
+    Deleting = 3,
+}
+
+impl TenantRow {
+    pub fn status(&self) -> TenantStatus {
+        let others = [TenantStatus::Active, TenantStatus::Importing, TenantStatus::Deleting];
+        others.into_iter().find(|status| *status as i16 == self.status).unwrap_or(TenantStatus::Suspended)
+    }
 }
 
 /// What a tenant's administrators can change.
@@ -51,7 +69,13 @@ impl Db {
     }
 
     /// The transaction must hold the platform's row, so that no other takes the same id.
-    pub(crate) async fn insert_tenant(&self, slug: String, fields: TenantFields, now: Timestamp) -> Result<TenantRow> {
+    pub(crate) async fn insert_tenant(
+        &self,
+        slug: String,
+        fields: TenantFields,
+        status: TenantStatus,
+        now: Timestamp,
+    ) -> Result<TenantRow> {
         let last: Option<i32> =
             query!(self, |connection| tenants::table.select(max(tenants::id)).get_result(connection))?;
         let row = TenantRow {
@@ -64,6 +88,8 @@ impl Db {
             process_revision: 0,
             calendar: None,
             integration_revision: 0,
+            status: status as i16,
+            limits: None,
         };
         query!(self, |connection| insert_into(tenants::table).values(&row).execute(connection))?;
         Ok(row)
@@ -94,6 +120,13 @@ impl TenantDb {
             Revised::Processes => row.process_revision,
             Revised::Integrations => row.integration_revision,
         })
+    }
+
+    /// Call it within [`crate::Tenant::revise`], so that this node goes by it at once.
+    pub(crate) async fn set_status(&self, status: TenantStatus) -> Result<()> {
+        let tenant = tenants::table.find(self.tenant);
+        query!(self, |connection| update(tenant).set(tenants::status.eq(status as i16)).execute(connection))?;
+        Ok(())
     }
 
     pub(crate) async fn set_calendar(&self, json: &str) -> Result<()> {

@@ -18,6 +18,8 @@ diesel::table! {
         process_revision -> BigInt,
         calendar -> Nullable<Text>,
         integration_revision -> BigInt,
+        status -> SmallInt,
+        limits -> Nullable<Text>,
     }
 }
 
