@@ -7,3 +7,4 @@ pub mod commands;
 mod examples;
 pub mod graphql;
 mod http;
+mod logging;

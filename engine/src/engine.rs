@@ -25,6 +25,8 @@ pub struct Settings {
     pub data: PathBuf,
     /// PostgreSQL, in place of SQLite.
     pub database_url: Option<String>,
+    /// The same database past its pooler, for hearing other nodes.
+    pub database_direct_url: Option<String>,
     pub secret_key: Option<SecretKey>,
     pub public_url: PublicUrl,
     pub platform_mail: Option<PlatformMail>,
@@ -66,7 +68,10 @@ pub struct Opened {
 impl Engine {
     /// Opens the database, and creates whatever a first start needs.
     pub async fn open(settings: Settings) -> Result<Opened, StartError> {
-        let store = Store::open(&settings.data, settings.database_url.as_deref()).await?;
+        let mut store = Store::open(&settings.data, settings.database_url.as_deref()).await?;
+        if let Some(url) = &settings.database_direct_url {
+            store.listen_at(url).await?;
+        }
         let secret_key = match settings.secret_key {
             Some(key) => key,
             None => SecretKey::kept_in(&settings.data)?,

@@ -28,13 +28,9 @@ impl FromStr for PublicUrl {
     }
 }
 
-/// For a server that listens there. One that listens everywhere is sure to be reached only from its own machine.
 impl From<SocketAddr> for PublicUrl {
     fn from(address: SocketAddr) -> Self {
-        match address.ip().is_unspecified() {
-            true => Self(format!("http://localhost:{}", address.port())),
-            false => Self(format!("http://{address}")),
-        }
+        Self::listening_on(address, false)
     }
 }
 
@@ -51,6 +47,15 @@ impl fmt::Display for PublicUrl {
 }
 
 impl PublicUrl {
+    /// A server that listens everywhere is sure to be reached only from its own machine.
+    pub fn listening_on(address: SocketAddr, is_secure: bool) -> Self {
+        let scheme = if is_secure { "https" } else { "http" };
+        match address.ip().is_unspecified() {
+            true => Self(format!("{scheme}://localhost:{}", address.port())),
+            false => Self(format!("{scheme}://{address}")),
+        }
+    }
+
     pub(crate) fn host(&self) -> String {
         Url::parse(&self.0).ok().and_then(|url| url.host_str().map(String::from)).unwrap_or_else(|| "localhost".into())
     }

@@ -93,6 +93,7 @@ impl Tenants {
 impl Engine {
     /// The handle of a tenant that exists. It costs a query about twice a second.
     pub(crate) async fn tenant(&self, id: TenantId) -> Result<Tenant> {
+        crate::Origin::note_tenant(id);
         let snapshot = match self.0.tenants.fresh(id) {
             Some(snapshot) => snapshot,
             None => Box::pin(self.load_tenant(id)).await?,

@@ -24,7 +24,7 @@ const COULD_NOT_RUN: u8 = 2;
 #[command(name = "stepwell", version)]
 enum Command {
     /// Runs the server
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
     /// Runs a throw-away server with a tenant, some users and the example processes
     Demo(demo::Demo),
     /// Checks models, with no server or database. Exits with 0 if there is no error, 1 if there is, 2 if it could not run
@@ -50,7 +50,7 @@ enum Command {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
+pub(crate) enum Format {
     /// For people
     Text,
     /// For programs

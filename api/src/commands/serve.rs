@@ -3,15 +3,21 @@
 use std::env::VarError;
 use std::net::TcpListener;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, bail};
+use clap::CommandFactory;
 use stepwell_engine::mail::PlatformMail;
 use stepwell_engine::outbound::AllowedRange;
 use stepwell_engine::service::tenants::OPERATOR;
 use stepwell_engine::{Engine, Opened, PublicUrl, Settings};
 use tracing::level_filters::LevelFilter;
 
-use crate::http;
+use super::Format;
+use crate::{http, logging};
+
+const SECRET_KEY: &str = "STEPWELL_SECRET_KEY";
+const OPERATOR_PASSWORD: &str = "STEPWELL_OPERATOR_PASSWORD";
 
 /// These two have no flags, because other users of a machine can read a command line.
 const SECRETS_HELP: &str = "Environment only:
@@ -23,9 +29,24 @@ const SECRETS_HELP: &str = "Environment only:
 pub(super) struct Serve {
     #[command(flatten)]
     storage: Storage,
+    /// PostgreSQL's own URL, if --database-url leads to a pooler; other nodes' changes are then heard at once
+    #[arg(long, env = "STEPWELL_DATABASE_DIRECT_URL", value_name = "URL", hide_env_values = true, requires = "database_url")]
+    database_direct_url: Option<String>,
     /// Where to listen for HTTP; port 0 takes a free one
     #[arg(long, env = "STEPWELL_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:8080")]
     listen: String,
+    /// Serve HTTPS with this PEM file: the server's certificate, then its issuers. SIGHUP reads it again
+    #[arg(long, env = "STEPWELL_TLS_CERTIFICATE", value_name = "FILE", requires = "tls_key")]
+    tls_certificate: Option<PathBuf>,
+    /// That certificate's private key, as PEM
+    #[arg(long, env = "STEPWELL_TLS_KEY", value_name = "FILE", requires = "tls_certificate")]
+    tls_key: Option<PathBuf>,
+    /// Serve Prometheus metrics here, to anyone who can connect [default: nowhere]
+    #[arg(long, env = "STEPWELL_METRICS_LISTEN", value_name = "HOST:PORT")]
+    metrics_listen: Option<String>,
+    /// After SIGTERM, go on serving this long while /readyz fails, so that a load balancer can turn away
+    #[arg(long, env = "STEPWELL_DRAIN_SECONDS", value_name = "SECONDS", default_value_t = 0)]
+    drain_seconds: u16,
     /// Where people reach the server, such as https://flows.example.com; links begin with it [default: the listening address]
     #[arg(long, env = "STEPWELL_PUBLIC_URL", value_name = "URL")]
     public_url: Option<PublicUrl>,
@@ -43,6 +64,9 @@ pub(super) struct Serve {
     /// The least level to log: error, warn, info, debug or off
     #[arg(long, env = "STEPWELL_LOG", value_name = "LEVEL", default_value = "warn")]
     log: LevelFilter,
+    /// How to write the log
+    #[arg(long, env = "STEPWELL_LOG_FORMAT", value_name = "FORMAT", value_enum, ignore_case = true, default_value = "text")]
+    log_format: Format,
     #[command(flatten)]
     web_app: WebAppChoice,
 }
@@ -79,20 +103,31 @@ pub(super) struct Outbound {
 
 impl Serve {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        start_logging(self.log);
-        let listener = listen(&self.listen)?;
+        refuse_misspelt_variables()?;
+        logging::start(self.log, self.log_format);
+        let listener = listen("--listen", &self.listen)?;
+        let certificate = self.tls_certificate.zip(self.tls_key).map(|(chain, key)| http::Certificate::load(chain, key));
+        let exposure = http::Exposure {
+            proxies: self.proxies,
+            certificate: certificate.transpose()?,
+            metrics: self.metrics_listen.map(|address| listen("--metrics-listen", &address)).transpose()?,
+            drain: Duration::from_secs(self.drain_seconds.into()),
+        };
+        let (address, is_secure) = (listener.local_addr()?, exposure.certificate.is_some());
+        let metrics_address = exposure.metrics.as_ref().map(TcpListener::local_addr).transpose()?;
         let web_app = self.web_app.load()?;
         let platform_mail = self.smtp_url.zip(self.mail_from).map(|(url, from)| PlatformMail::new(&url, &from));
         let settings = Settings {
             platform_mail: platform_mail.transpose().context("--smtp-url and --mail-from")?,
-            public_url: self.public_url.unwrap_or(listener.local_addr()?.into()),
+            public_url: self.public_url.unwrap_or_else(|| PublicUrl::listening_on(address, is_secure)),
             data: self.storage.data,
             database_url: self.storage.database_url,
-            secret_key: secret("STEPWELL_SECRET_KEY")?
+            database_direct_url: self.database_direct_url,
+            secret_key: secret(SECRET_KEY)?
                 .map(|key| key.parse())
                 .transpose()
-                .context("STEPWELL_SECRET_KEY")?,
-            operator_password: secret("STEPWELL_OPERATOR_PASSWORD")?,
+                .context(SECRET_KEY)?,
+            operator_password: secret(OPERATOR_PASSWORD)?,
             allow_outbound: self.outbound.allow_outbound,
             ..Settings::default()
         };
@@ -101,20 +136,45 @@ impl Serve {
             if let Some(password) = generated_operator_password {
                 println!("The password of `{OPERATOR}`, who creates tenants, is shown only this once: {password}");
             }
-            println!("Stepwell is listening on http://{}", listener.local_addr()?);
-            http::serve(engine, listener, self.proxies, web_app).await.context("the server failed")
+            let announce = || {
+                if let Some(address) = metrics_address {
+                    println!("Metrics are at http://{address}/metrics");
+                }
+                println!("Stepwell is listening on {}://{address}", if is_secure { "https" } else { "http" });
+            };
+            http::serve(engine, listener, exposure, web_app, announce).await.context("the server failed")
         })
     }
 }
 
-pub(super) fn start_logging(level: LevelFilter) {
-    tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).init();
+/// A setting that is passed over in silence can be costly: without its URL, a node starts on an empty SQLite.
+///
+/// Other names with the prefix are let be, since Kubernetes makes some for a service called `stepwell`.
+fn refuse_misspelt_variables() -> anyhow::Result<()> {
+    let all = super::Command::command();
+    let variables = all.get_subcommands().flat_map(clap::Command::get_arguments).filter_map(clap::Arg::get_env);
+    let known: Vec<&str> = variables.filter_map(|name| name.to_str()).chain([SECRET_KEY, OPERATOR_PASSWORD]).collect();
+    for given in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+        let upper = given.to_uppercase();
+        let nearest = known.iter().map(|name| (strsim::osa_distance(name, &upper), *name)).min();
+        if let Some((letters, name)) = nearest
+            && letters <= slip_letters(name)
+            && name != given
+        {
+            bail!("the variable {given} is no setting; did you mean {name}?");
+        }
+    }
+    Ok(())
+}
+
+/// By how many letters a name may differ from this one, and still be taken for a slip.
+fn slip_letters(name: &str) -> usize {
+    (name.trim_start_matches("STEPWELL_").len() / 4).min(2)
 }
 
 /// Comes before the database is opened, so that a taken port does not cost the one sight of a generated password.
-pub(super) fn listen(address: &str) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address)
-        .with_context(|| format!("cannot listen on `{address}`; give a free HOST:PORT as --listen"))
+fn listen(flag: &str, address: &str) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address).with_context(|| format!("cannot listen on `{address}`; give a free HOST:PORT as {flag}"))
 }
 
 pub(super) fn secret(variable: &str) -> anyhow::Result<Option<String>> {

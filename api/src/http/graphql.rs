@@ -6,10 +6,11 @@ use actix_web::http::header::{self, HeaderName, HeaderValue};
 use actix_web::http::{Method, StatusCode};
 use actix_web::web::{Data, Payload, Query};
 use actix_web::{HttpRequest, HttpResponse};
+use async_graphql::Name;
 use futures_util::FutureExt;
 use stepwell_engine::Error;
 
-use super::{State, body, proxies};
+use super::{State, body, proxies, tracking};
 use crate::graphql::{Answer, Operation, Visit};
 
 const JSON: &str = "application/json; charset=utf-8";
@@ -26,7 +27,8 @@ impl From<Error> for Refusal {
 
 pub(super) async fn handle(request: HttpRequest, payload: Payload, state: Data<State>) -> HttpResponse {
     let media_type = response_media_type(text_header(&request, header::ACCEPT).unwrap_or_default());
-    let (status, answer) = match contain_panic(answer(&request, payload, &state)).await {
+    let mut field = None;
+    let (status, answer) = match contain_panic(answer(&request, payload, &state, &mut field)).await {
         Err(Refusal(status, error)) => (status, error.into()),
         // Clients that know only plain JSON take any other status for a failure of the transport.
         Ok(answer) if media_type == JSON || answer.was_executed() => (StatusCode::OK, answer),
@@ -42,14 +44,17 @@ pub(super) async fn handle(request: HttpRequest, payload: Payload, state: Data<S
     if status == StatusCode::METHOD_NOT_ALLOWED {
         headers.insert(header::ALLOW, HeaderValue::from_static("POST"));
     }
-    response.map_into_boxed_body()
+    let mut response = response.map_into_boxed_body();
+    tracking::note_graphql(&mut response, field, answer.first_code());
+    response
 }
 
 async fn contain_panic(answer: impl Future<Output = Result<Answer, Refusal>>) -> Result<Answer, Refusal> {
     AssertUnwindSafe(answer).catch_unwind().await.unwrap_or_else(|_| Ok(Error::internal("a request panicked").into()))
 }
 
-async fn answer(request: &HttpRequest, payload: Payload, state: &State) -> Result<Answer, Refusal> {
+/// `field` is set to the first that is asked for, once that is known.
+async fn answer(request: &HttpRequest, payload: Payload, state: &State, field: &mut Option<Name>) -> Result<Answer, Refusal> {
     let token = bearer_token(request);
     let caller = match state.caller(request).await {
         Ok(caller) => caller,
@@ -67,6 +72,7 @@ async fn answer(request: &HttpRequest, payload: Payload, state: &State) -> Resul
         Ok(prepared) => prepared,
         Err(answer) => return Ok(answer),
     };
+    field.clone_from(&prepared.first_field);
     if is_get && prepared.is_mutation() {
         return Err(Refusal(StatusCode::METHOD_NOT_ALLOWED, Error::invalid("", "Send a mutation with POST, not GET.")));
     }

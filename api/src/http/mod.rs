@@ -7,21 +7,28 @@ mod camunda;
 mod files;
 mod graphql;
 mod hooks;
+mod monitoring;
 mod oidc;
 mod proxies;
 mod reports;
 mod sheets;
+mod signals;
 mod socket;
 mod tables;
+mod tls;
+mod tracking;
 mod web_app;
 
 use std::net::TcpListener;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use actix_web::guard::fn_guard;
 use actix_web::web::{self, Data};
-use actix_web::{App, HttpResponse, HttpServer};
+use actix_web::{App, HttpServer};
 use stepwell_engine::Engine;
+pub(crate) use tls::Certificate;
 use tokio::sync::watch;
 pub(crate) use web_app::WebApp;
 
@@ -39,21 +46,44 @@ struct State {
     executor: Executor,
     /// How many stand before the server.
     proxies: usize,
+    /// It has been told to stop, and is no longer ready.
+    is_draining: AtomicBool,
     /// Tells WebSockets to close, which would else hold the server up for all its grace.
     stopping: watch::Sender<()>,
 }
 
+/// How a server is reached.
+#[derive(Default)]
+pub(crate) struct Exposure {
+    pub proxies: usize,
+    pub certificate: Option<Arc<Certificate>>,
+    pub metrics: Option<TcpListener>,
+    /// How long it goes on serving after it has been told to stop, so that a load balancer can turn away from it.
+    pub drain: Duration,
+}
+
 /// Serves until SIGTERM or SIGINT, and then lets the requests and writes under way finish.
+///
+/// `announce` is called once a signal would be heard.
 pub(crate) async fn serve(
     engine: Engine,
     listener: TcpListener,
-    proxies: usize,
+    Exposure { proxies, certificate, metrics, drain }: Exposure,
     web_app: WebApp,
-) -> std::io::Result<()> {
-    engine.start_workers().map_err(std::io::Error::other)?;
-    let (signal, stopping) = (stop_signal()?, watch::Sender::new(()));
-    let state =
-        Data::new(State { stopping: stopping.clone(), engine: engine.clone(), executor: Executor::new(), proxies });
+    announce: impl FnOnce(),
+) -> anyhow::Result<()> {
+    engine.start_workers()?;
+    let state = Data::new(State {
+        engine: engine.clone(),
+        executor: Executor::new(),
+        proxies,
+        is_draining: AtomicBool::new(false),
+        stopping: watch::Sender::new(()),
+    });
+    let stop = wind_down(signals::Stops::watch()?, state.clone(), drain);
+    if let Some(listener) = metrics {
+        actix_web::rt::spawn(monitoring::server(listener, state.clone())?);
+    }
     let web_app = Data::new(web_app);
     let app = move || {
         App::new()
@@ -70,50 +100,40 @@ pub(crate) async fn serve(
             .service(web::resource("/files/{id}").get(files::download).delete(files::discard))
             .service(camunda::routes())
             .service(web::resource("/oidc/{slug}/callback").get(oidc::callback))
-            .service(web::resource("/readyz").get(ready).head(ready))
+            .configure(monitoring::public_routes)
             .default_service(web::to(web_app::serve))
+            .wrap_fn(move |request, routes| tracking::track(request, routes, proxies))
     };
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let closing = engine.clone();
     let server = HttpServer::new(app)
         .workers(cores.min(MAX_WORKERS))
         .keep_alive(KEEP_ALIVE)
         .tcp_nodelay(true)
         // Else a worker that has hung up would go on waiting, and be given a job.
         .h1_allow_half_closed(false)
-        .shutdown_signal(async move {
-            signal.await;
-            closing.end_long_polls();
-            stopping.send_replace(());
-        })
+        .shutdown_signal(stop)
         .shutdown_timeout(SHUTDOWN_GRACE_SECONDS);
-    let outcome = server.listen(listener)?.run().await;
-    engine.close().await;
-    outcome
-}
-
-/// Actix by itself would drop the requests under way on SIGINT.
-#[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()> + Send> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
+    let server = match certificate {
+        Some(certificate) => {
+            let config = certificate.clone().server_config()?;
+            signals::on_hangup(move || certificate.reload())?;
+            server.listen_rustls_0_23(listener, config)?
         }
-    })
+        None => server.listen(listener)?,
+    };
+    announce();
+    let outcome = server.run().await;
+    engine.close().await;
+    tracing::info!("stopped");
+    Ok(outcome?)
 }
 
-#[cfg(windows)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()> + Send> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { interrupt.recv().await.unwrap_or_default() })
-}
-
-async fn ready(state: Data<State>) -> HttpResponse {
-    match state.engine.check_ready().await {
-        Ok(()) => HttpResponse::Ok().content_type("text/plain").body("ready\n"),
-        Err(error) => HttpResponse::ServiceUnavailable().content_type("text/plain").body(format!("{error}\n")),
-    }
+/// Ends when no more connections should be accepted. A second signal cuts the draining short.
+async fn wind_down(mut stops: signals::Stops, state: Data<State>, drain: Duration) {
+    stops.next().await;
+    tracing::info!("stopping");
+    state.is_draining.store(true, Ordering::Relaxed);
+    let _ = tokio::time::timeout(drain, stops.next()).await;
+    state.engine.end_long_polls();
+    state.stopping.send_replace(());
 }

@@ -22,12 +22,11 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use crate::runtime::{Done, Failure, Halt, Order};
 use crate::store::Root;
 use crate::workers::POLL_INTERVAL;
-use crate::{Engine, Result, Tenant, TenantId};
+use crate::workers::leases::{LEASE, renewing};
+use crate::{Engine, Origin, Result, Tenant, TenantId};
 
 /// As the history names the holder of these leases.
 const WORKER: &str = "stepwell";
-/// A lease outlasts its call's timeout by this much, in which the answer is stored.
-const LEASE_MARGIN: Duration = Duration::from_secs(5);
 /// A call that could not be leased keeps its slot this long, so that it is not tried in a tight loop.
 const PAUSE_AFTER_MISS: Duration = Duration::from_millis(50);
 
@@ -39,7 +38,7 @@ pub(crate) async fn work(engine: &Engine) {
         let mut calls = FuturesUnordered::new();
         loop {
             tokio::select! {
-                Some(slot) = started.recv() => calls.push(run(engine, &slots, &tokens, slot)),
+                Some(slot) = started.recv() => calls.push(run_for_tenant(engine, &slots, &tokens, slot)),
                 Some(()) = calls.next() => {}
                 else => break,
             }
@@ -77,6 +76,10 @@ async fn fill_slots(engine: &Engine, slots: &Slots, starter: &UnboundedSender<Sl
     }
 }
 
+async fn run_for_tenant(engine: &Engine, slots: &Slots, tokens: &Tokens, slot: Slot) {
+    Origin::of_tenant(slot.destination.0).scope(run(engine, slots, tokens, slot)).await;
+}
+
 async fn run(engine: &Engine, slots: &Slots, tokens: &Tokens, slot: Slot) {
     let outcome = AssertUnwindSafe(attempt(engine, tokens, slot.destination.0, slot.job)).catch_unwind().await;
     let pause = match outcome {
@@ -101,7 +104,9 @@ async fn run(engine: &Engine, slots: &Slots, tokens: &Tokens, slot: Slot) {
 async fn attempt(engine: &Engine, tokens: &Tokens, tenant: TenantId, job: Address) -> Result<(), Failure> {
     let (leasing, lease) = (engine.tenant(tenant).await?, engine.next_id());
     let request = leased_request(take(&leasing, job, lease).await?, job).ok_or(Failure::NotOpen)?;
-    let command = match sending::call(&leasing, tokens, job.root, &request).await {
+    let renew = |()| async { act_under(lease, &leasing, job, &leased(engine, job, lease)).await.ok() };
+    let (answer, ()) = renewing(sending::call(&leasing, tokens, job.root, &request), (), renew).await;
+    let command = match answer {
         Ok(response) => Command::CompleteJob { job: job.key, variables: response.into_fields() },
         Err(failure) => {
             let attempts_left = failure.is_permanent().then_some(0);
@@ -109,6 +114,12 @@ async fn attempt(engine: &Engine, tokens: &Tokens, tenant: TenantId, job: Addres
             JobAction::Fail { failure, pause: None, attempts_left }.on(job.key)
         }
     };
+    // The call may have taken minutes, in which the tenant may have changed.
+    act_under(lease, &engine.tenant(tenant).await?, job, &command).await
+}
+
+/// Does nothing once the lease has passed to another.
+async fn act_under(lease: i64, tenant: &Tenant, job: Address, command: &Command) -> Result<(), Failure> {
     let decide = |_: &Root, state: &State| -> Result<Order, Halt> {
         match state.wait(job.key)?.map(|wait| wait.what) {
             Some(Waiting::Job(open)) if open.attempts.lease.as_ref().is_some_and(|held| held.id == lease) => {
@@ -117,17 +128,19 @@ async fn attempt(engine: &Engine, tokens: &Tokens, tenant: TenantId, job: Addres
             _ => Err(Failure::NotOpen.into()),
         }
     };
-    // The call may have taken minutes, in which the tenant may have changed.
-    engine.tenant(tenant).await?.run(job.root, None, &decide).await.map(drop)
+    tenant.run(job.root, None, &decide).await.map(drop)
 }
 
 async fn take(tenant: &Tenant, job: Address, id: i64) -> Result<Done, Failure> {
     let decide = |_: &Root, state: &State| -> Result<Order, Halt> {
-        let request = state.wait(job.key)?.and_then(|wait| request_of(wait.what)).ok_or(Failure::NotOpen)?;
-        let until = tenant.engine().now() + (Duration::from_millis(request.timeout_milliseconds) + LEASE_MARGIN);
-        Ok(JobAction::Lease(Lease { id, worker: WORKER.into(), until }).on(job.key).into())
+        state.wait(job.key)?.and_then(|wait| request_of(wait.what)).ok_or(Failure::NotOpen)?;
+        Ok(leased(tenant.engine(), job, id).into())
     };
     tenant.run(job.root, None, &decide).await
+}
+
+fn leased(engine: &Engine, job: Address, id: i64) -> Command {
+    JobAction::Lease(Lease { id, worker: WORKER.into(), until: engine.now() + LEASE }).on(job.key)
 }
 
 fn leased_request(done: Done, job: Address) -> Option<Box<HttpRequest>> {

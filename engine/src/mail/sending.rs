@@ -9,14 +9,13 @@ use futures_util::{FutureExt, StreamExt};
 use jiff::{SignedDuration, Timestamp};
 use tokio::sync::Semaphore;
 
-use super::smtp::{CONNECT_TIMEOUT, Connection, Refusal, Route, SEND_TIMEOUT};
+use super::smtp::{Connection, Refusal, Route};
 use super::{Letter, Mail, MailStatus};
 use crate::store::TenantDb;
-use crate::{Engine, Error, Result, Tenant, TenantId};
+use crate::workers::leases::{LEASE, renewing};
+use crate::{Engine, Error, Origin, Result, Tenant, TenantId};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
-/// Outlasts an attempt. After it, the mail of a node that has died is due again.
-const LEASE: Duration = Duration::from_secs(CONNECT_TIMEOUT.as_secs() + SEND_TIMEOUT.as_secs() + 10);
 const MAX_PLATFORM_CONNECTIONS: usize = 4;
 /// Then settings are read anew, and other tenants get their turn at the platform's server.
 const MAILS_PER_CONNECTION: usize = 100;
@@ -45,7 +44,7 @@ pub(crate) async fn work(engine: &Engine) {
         };
         let due = due.inspect_err(|error| tracing::warn!(%error, "cannot look for mail to send")).unwrap_or_default();
         for tenant in due.into_iter().filter(|tenant| running.insert(*tenant)) {
-            runs.push(run(engine, tenant, &platform));
+            runs.push(Origin::of_tenant(tenant).scope(run(engine, tenant, &platform)));
         }
     }
 }
@@ -83,7 +82,8 @@ async fn send_some(tenant: &Tenant, platform: &Semaphore) -> Result<bool> {
     let mut next = advance(tenant, None, true).await?;
     let mut count = 0;
     while let Some(claimed) = next {
-        let outcome = courier.deliver(claimed.clone()).await?;
+        let (outcome, claimed) = renewing(courier.deliver(claimed.clone()), claimed, |held| renew(tenant, held)).await;
+        let outcome = outcome?;
         count += 1;
         let goes_on = count < MAILS_PER_CONNECTION && courier.unreachable.is_none();
         next = advance(tenant, Some((claimed, outcome)), goes_on).await?;
@@ -105,6 +105,11 @@ async fn advance(tenant: &Tenant, last: Option<(Mail, Mail)>, goes_on: bool) -> 
         if goes_on { claim(&db, now).await } else { Ok(None) }
     });
     advancing.await
+}
+
+async fn renew(tenant: &Tenant, held: Mail) -> Option<Mail> {
+    let renewed = Mail { due_at: Some(tenant.engine().now() + LEASE), ..held.clone() };
+    tenant.write(async move |db| Ok(db.swap_mail(&held, &renewed).await?.then_some(renewed))).await.ok()?
 }
 
 async fn claim(db: &TenantDb, now: Timestamp) -> Result<Option<Mail>> {

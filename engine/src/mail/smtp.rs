@@ -16,8 +16,8 @@ use super::mailbox;
 use crate::{Result, StartError, Tenant};
 
 /// lettre's own timeout ends with the TCP handshake, so each whole exchange gets one here.
-pub(super) const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
-pub(super) const SEND_TIMEOUT: Duration = Duration::from_secs(30);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
+const SEND_TIMEOUT: Duration = Duration::from_secs(30);
 const ADDRESS_TIMEOUT: Duration = Duration::from_secs(8);
 const QUIT_TIMEOUT: Duration = Duration::from_secs(2);
 const SEALED_PASSWORD: &str = "SMTP password";

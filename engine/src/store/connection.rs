@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use diesel::{QueryResult, SqliteConnection};
-use diesel_async::AsyncPgConnection;
 use parking_lot::Mutex;
 use tokio::task::JoinHandle;
 
@@ -66,7 +65,7 @@ impl Database {
 #[expect(clippy::large_enum_variant, reason = "there is one for each connection, and it never moves")]
 pub enum Link {
     /// Pipelined: any number of tasks may use it at once. The driver task ends when the connection does.
-    Postgres { connection: AsyncPgConnection, driver: JoinHandle<()> },
+    Postgres { connection: postgres::Connection, driver: JoinHandle<()> },
     /// Locked for one statement at a time, which runs on the calling thread.
     Sqlite(Mutex<SqliteConnection>),
 }

@@ -131,6 +131,14 @@ impl TenantDb {
         due.into_iter().map(|(row, body)| Ok((read(row)?, body))).collect()
     }
 
+    /// Changes nothing if the lease is no longer `held`.
+    pub(crate) async fn renew_delivery(&self, webhook: i64, event: i64, held: Timestamp, until: Timestamp) -> Result<()> {
+        let row = deliveries::table.find((self.tenant, webhook, event));
+        let renewing = update(row.filter(deliveries::due_at.eq(held.as_microsecond())));
+        query!(self, |connection| cached(renewing.set(deliveries::due_at.eq(until.as_microsecond()))).execute(connection))?;
+        Ok(())
+    }
+
     /// Changes nothing if the delivery has been claimed or replayed since it was leased.
     pub(crate) async fn settle_delivery(&self, delivery: &Delivery, lease: Timestamp) -> Result<()> {
         let row = deliveries::table.find((self.tenant, delivery.webhook, delivery.event));

@@ -20,7 +20,7 @@ const TAKE_TURN: &str = "SELECT pg_advisory_xact_lock(x'5374657077656c6c'::bigin
 pub(super) async fn run(database: &Arc<Database>) -> Result<(), StartError> {
     let migrating = match &**database {
         Database::Postgres(server) => {
-            let (connection, _driver) = server.connect().await?;
+            let connection = server.connect_for_migration().await?;
             tokio::task::spawn_blocking(move || {
                 AsyncConnectionWrapper::<AsyncPgConnection>::from(connection).transaction(|connection| {
                     connection.batch_execute(TAKE_TURN)?;

@@ -28,6 +28,7 @@ mod feeds;
 mod files;
 pub(crate) mod folder;
 mod forms;
+mod gauges;
 mod grants;
 mod history;
 mod http_connections;
@@ -135,22 +136,32 @@ pub(crate) mod prelude {
     pub(crate) use crate::Result;
 }
 
+const URL_FLAG: &str = "--database-url";
+
 /// The database of one server.
 pub struct Store {
     readers: Readers,
     writer: Writer,
     commits: Arc<Commits>,
+    /// The same PostgreSQL, past its pooler.
+    direct: Option<postgres::Server>,
 }
 
 impl Store {
     /// Opens PostgreSQL at `url`, or else SQLite in `folder`, and brings the schema up to date.
     pub async fn open(folder: &Path, url: Option<&str>) -> Result<Self, StartError> {
         let database = Arc::new(match url {
-            Some(url) => Database::Postgres(Box::new(postgres::Server::parse(url)?)),
+            Some(url) => Database::Postgres(Box::new(postgres::Server::reach(URL_FLAG, url).await?)),
             None => Database::Sqlite(sqlite::DatabaseFile::claim(folder)?),
         });
         migrate::run(&database).await?;
-        Ok(Self { readers: Readers::new(database.clone()), writer: Writer::start(database)?, commits: Arc::default() })
+        Ok(Self { readers: Readers::new(database.clone()), writer: Writer::start(database)?, commits: Arc::default(), direct: None })
+    }
+
+    /// Listens for other nodes' news at this URL, since nobody can through a pooler.
+    pub(crate) async fn listen_at(&mut self, url: &str) -> Result<(), StartError> {
+        self.direct = Some(postgres::Server::reach_directly(url).await?);
+        Ok(())
     }
 
     /// This thread's read connection. Each statement sees all that was committed before it began.
@@ -183,7 +194,7 @@ impl Store {
     /// Exchanges news with any other nodes, for ever. `node` tells this one from them.
     pub(crate) async fn relay_news(&self, node: i64) {
         if let Database::Postgres(server) = &*self.readers.database {
-            postgres::relay(server, self.news(), self.alarms(), node).await;
+            postgres::relay(self.direct.as_ref().unwrap_or(server), self.news(), self.alarms(), node).await;
         }
     }
 
@@ -198,7 +209,7 @@ impl Db {
     pub(crate) async fn read_only(folder: &Path, url: Option<&str>) -> Result<Db, StartError> {
         let link = match url {
             Some(url) => {
-                let (connection, driver) = postgres::Server::parse(url)?.connect().await?;
+                let (connection, driver) = postgres::Server::reach(URL_FLAG, url).await?.connect().await?;
                 Link::Postgres { connection, driver }
             }
             None => Link::Sqlite(sqlite::DatabaseFile::visit(folder)?.connect(Purpose::Read)?.into()),

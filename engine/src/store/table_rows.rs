@@ -128,7 +128,7 @@ impl TenantDb {
                 .sql(" AND table_id = ")
                 .bind::<BigInt, _>(id)
                 .sql(" AND row_key = wanted.row_key LIMIT 1) found");
-            let mut connection: &diesel_async::AsyncPgConnection = connection;
+            let mut connection: &super::postgres::Connection = connection;
             let pending = diesel_async::RunQueryDsl::load::<Found>(rows, &mut connection);
             self.note(pending.await)?
         } else {

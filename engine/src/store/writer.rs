@@ -14,7 +14,7 @@ use tokio::task::{LocalSet, spawn_local};
 
 use super::connection::{Database, Purpose};
 use super::{Db, Link};
-use crate::{Error, Result, StartError};
+use crate::{Error, Origin, Result, StartError};
 
 const MAX_WAITING_TRANSACTIONS: u32 = 10_000;
 const POSTGRES_TRANSACTION_CONNECTIONS: usize = 4;
@@ -50,14 +50,14 @@ impl Writer {
         &self,
         work: impl AsyncFnOnce(Db) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (reply, answer) = oneshot::channel();
+        let ((reply, answer), origin) = (oneshot::channel(), Origin::current());
         self.spawn(move |pool| {
             Box::pin(async move {
                 let mut value = None;
                 let slot = &mut value;
                 let work: Work<'_> =
                     Box::new(move |db| Box::pin(async move { work(db).await.map(|made| *slot = Some(made)) }));
-                let outcome = pool.transact(Statements::Several, work).await;
+                let outcome = pool.transact_for(origin, work).await;
                 // The caller may have gone; the transaction stands all the same.
                 let _ = reply.send(outcome.map(|()| value));
             })
@@ -105,6 +105,10 @@ impl Pool {
             Database::Sqlite(_) => 1,
         };
         Self { database, idle: RefCell::default(), turns: Semaphore::new(connections) }
+    }
+
+    async fn transact_for(&self, origin: Origin, work: Work<'_>) -> Result<()> {
+        origin.scope(self.transact(Statements::Several, work)).await
     }
 
     pub(super) async fn transact(&self, statements: Statements, work: Work<'_>) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod chores;
 mod lanes;
+pub(crate) mod leases;
 mod start_timers;
 pub(crate) mod sweeping;
 mod tallying;

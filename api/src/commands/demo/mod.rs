@@ -12,8 +12,9 @@ use stepwell_engine::service::tenants::generate_password;
 use stepwell_engine::{Engine, Settings};
 use tracing::level_filters::LevelFilter;
 
-use super::serve::{Outbound, WebAppChoice, start_logging};
-use crate::http;
+use super::Format;
+use super::serve::{Outbound, WebAppChoice};
+use crate::{http, logging};
 
 const USUAL_PORT: u16 = 8080;
 
@@ -30,7 +31,7 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self) -> anyhow::Result<()> {
-        start_logging(LevelFilter::WARN);
+        logging::start(LevelFilter::WARN, Format::Text);
         let bind = |port| std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let listener = self.port.map_or_else(|| bind(USUAL_PORT).or_else(|_| bind(0)), bind);
         let listener = listener.context("cannot listen on that port; choose another, or --port 0")?;
@@ -53,8 +54,9 @@ impl Demo {
             let engine = Engine::open(settings).await?.engine;
             let office = office::furnish(&engine, password).await?;
             past::live_through(&office, &clock).await?;
-            print!("{}", welcome(&format!("http://{}", listener.local_addr()?), &office.sign_ins));
-            http::serve(engine, listener, 0, self.web_app.load()?).await.context("the server failed")
+            let welcome = welcome(&format!("http://{}", listener.local_addr()?), &office.sign_ins);
+            let serving = http::serve(engine, listener, Default::default(), self.web_app.load()?, || print!("{welcome}"));
+            serving.await.context("the server failed")
         })
     }
 }

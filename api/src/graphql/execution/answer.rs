@@ -47,6 +47,10 @@ impl Answer {
         &self.errors
     }
 
+    pub(crate) fn first_code(&self) -> Option<&'static str> {
+        self.errors.first().map(|error| error.source::<Error>().map_or("INVALID_INPUT", Error::code))
+    }
+
     pub(crate) fn is_unavailable(&self) -> bool {
         self.errors.iter().any(|error| matches!(error.source(), Some(Error::Unavailable(_) | Error::Internal(_))))
     }

@@ -15,7 +15,7 @@ use async_graphql::async_trait::async_trait;
 use async_graphql::extensions::{Extension, ExtensionContext, ExtensionFactory, NextExecute};
 use async_graphql::parser::parse_query;
 use async_graphql::parser::types::{ExecutableDocument, OperationDefinition, OperationType, Selection};
-use async_graphql::{Request, Response, ValidationMode, Value};
+use async_graphql::{Name, Request, Response, ValidationMode, Value};
 use futures_util::StreamExt;
 pub(crate) use operation::Operation;
 use quick_cache::Weighter;
@@ -46,6 +46,8 @@ pub(crate) struct Executor {
 pub(crate) struct Prepared {
     request: Request,
     kind: OperationType,
+    /// A name from the schema, for the log.
+    pub(crate) first_field: Option<Name>,
 }
 
 impl Prepared {
@@ -102,7 +104,11 @@ impl Executor {
                 self.valid_documents.insert(key.clone(), document.clone());
             }
         }
-        Ok(Prepared { request: request(variables), kind: definition.ty })
+        let first_field = definition.selection_set.node.items.iter().find_map(|selection| match &selection.node {
+            Selection::Field(field) => Some(field.node.name.node.clone()),
+            _ => None,
+        });
+        Ok(Prepared { request: request(variables), kind: definition.ty, first_field })
     }
 
     pub(crate) async fn execute(&self, prepared: Prepared, visit: Visit) -> Answer {

@@ -99,6 +99,10 @@ struct Connection {
     by_id: HashMap<String, AbortHandle>,
 }
 
+pub(super) fn open_count() -> usize {
+    MAX_SOCKETS - SOCKETS.available_permits()
+}
+
 pub(super) fn is_asked_for(context: &GuardContext<'_>) -> bool {
     let upgrade = context.head().headers().get(header::UPGRADE);
     upgrade.is_some_and(|protocol| protocol.as_bytes().eq_ignore_ascii_case(b"websocket"))

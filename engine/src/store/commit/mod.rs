@@ -9,6 +9,7 @@ mod writes;
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Instant;
 
 use parking_lot::Mutex;
 pub(crate) use rows::Rows;
@@ -19,7 +20,7 @@ pub(super) use writes::Write;
 use super::news::News;
 use super::writer::{Pool, Statements};
 use super::{Alarms, Store};
-use crate::{Error, Result};
+use crate::{Error, Result, metrics};
 
 const MAX_WAITING_COMMITS: usize = 20_000;
 const MAX_BATCH_COMMITS: usize = 512;
@@ -86,7 +87,9 @@ impl Store {
 impl Commits {
     async fn drain(self: Arc<Self>, pool: Rc<Pool>) {
         while let Some(batch) = self.next_batch() {
+            let began = Instant::now();
             self.settle(&pool, batch).await;
+            metrics::group_committed(began.elapsed());
             // SQLite never suspends this task, and other transactions need their turn.
             tokio::task::yield_now().await;
         }
@@ -121,6 +124,7 @@ impl Commits {
                 Err(Error::Conflict(_)) => Ok(Commit::Lost),
                 Err(error) => Err(error),
             };
+            metrics::commits_ended(&outcome, batch.len());
             for member in batch {
                 member.rows.alarms().for_each(|(lane, due_at)| self.alarms.ring(lane, due_at));
                 if !matches!(outcome, Ok(Commit::Lost)) {

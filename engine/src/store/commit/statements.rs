@@ -11,12 +11,11 @@ use diesel::result::Error as DieselError;
 use diesel::sql_types::{Array, BigInt, Binary, Nullable, Text};
 use diesel::sqlite::Sqlite;
 use diesel::{QueryResult, SqliteConnection};
-use diesel_async::AsyncPgConnection;
 
 use super::rows::{Cell, Row};
 use super::writes::{Action, Shape, listed};
 use super::{Rows, Write};
-use crate::store::{Db, Link, TenantDb};
+use crate::store::{Db, Link, TenantDb, postgres};
 use crate::{Error, Result};
 
 /// A deadlock, and two commits of one batch that swap the same row.
@@ -147,7 +146,7 @@ impl QueryFragment<Pg> for Statement<'_, Column<'_>> {
     }
 }
 
-async fn write_arrays(mut connection: &AsyncPgConnection, groups: &[Group<'_>]) -> Result<()> {
+async fn write_arrays(mut connection: &postgres::Connection, groups: &[Group<'_>]) -> Result<()> {
     let writes = || groups.iter().map(|group| group[0].write);
     let text = text(writes().collect(), true, || postgres_text(writes().map(Write::shape)));
     let columns = groups.iter().flat_map(|group| (0..group[0].cells.len()).map(|at| Column::of(group, at)));

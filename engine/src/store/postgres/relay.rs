@@ -1,7 +1,8 @@
 //! Carries news between nodes, by LISTEN and NOTIFY on one connection of its own.
 //!
 //! NOTIFY makes commits queue for one lock, so it is sent after them, and for many at once. A node that is alone sends
-//! only its heartbeat. Whenever news may have been lost, every watcher is made to look again.
+//! only its heartbeat. Whenever news may have been lost, every watcher is made to look again. Through a pooler a
+//! node can tell but not hear, so there that happens at every heartbeat.
 
 use std::collections::HashMap;
 use std::future::poll_fn;
@@ -11,14 +12,16 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
+use tokio_postgres::types::Type;
 use tokio_postgres::{AsyncMessage, Client};
 
 use super::{CONNECT_TIMEOUT, Server, with_causes};
 use crate::store::news::{News, Unsent};
 use crate::store::{Alarms, Lane, Topic};
 
-const LISTEN: &str = "SET synchronous_commit = off; LISTEN stepwell";
-const NOTIFY: &str = "SELECT pg_notify('stepwell', payload) FROM unnest($1::text[]) payload";
+const LISTEN: &str = "LISTEN stepwell";
+const NOTIFY: &str =
+    "SELECT pg_notify('stepwell', payload), set_config('synchronous_commit', 'off', true) FROM unnest($1) payload";
 /// PostgreSQL takes less than 8000.
 const MAX_PAYLOAD_BYTES: usize = 7900;
 const GATHERING_TIME: Duration = Duration::from_millis(10);
@@ -79,13 +82,14 @@ impl Relay<'_> {
     }
 
     async fn tell(&self, client: &Client) -> Result<(), tokio_postgres::Error> {
-        client.batch_execute(LISTEN).await?;
-        let notify = client.prepare(NOTIFY).await?;
+        if !self.server.is_pooled {
+            client.batch_execute(LISTEN).await?;
+        }
         self.news.wake_all();
         self.news.unsent.lock().is_everything = true;
         loop {
             let unsent = std::mem::take(&mut *self.news.unsent.lock());
-            client.execute(&notify, &[&payloads(&self.node, unsent)]).await?;
+            client.execute_typed(NOTIFY, &[(&payloads(&self.node, unsent), Type::TEXT_ARRAY)]).await?;
             sleep(GATHERING_TIME).await;
             let _ = timeout(HEARTBEAT, self.news.unsent_bell.notified()).await;
         }

@@ -12,7 +12,7 @@ use crate::outbound::{self, Failure, Limits, Reply, retry_delay};
 use crate::store::{Delivery, DeliveryAttempt, DeliveryStatus};
 use crate::{Engine, Result, Tenant};
 
-pub(super) const TIMEOUT: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 /// An answer that is read to its end leaves its connection fit for the next request.
 const MAX_ANSWER_BYTES: usize = 16 << 10;
 const MAX_LOGGED_ANSWER_BYTES: usize = 500;

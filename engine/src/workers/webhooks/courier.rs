@@ -1,5 +1,6 @@
 //! Sends one webhook's deliveries, many at a time. One transaction records the answers so far, and leases more.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -9,13 +10,12 @@ use tokio::sync::Notify;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-use super::attempt::{Endpoint, TIMEOUT, Tried, Verdict};
+use super::attempt::{Endpoint, Tried, Verdict};
 use crate::events::{Integration, Webhook};
 use crate::store::{Act, Revised};
+use crate::workers::leases::{LEASE, RENEWAL_INTERVAL};
 use crate::{Engine, Error, Result, Tenant, TenantId};
 
-/// Nothing is leased before it can be sent, so this need only outlast one request.
-const LEASE: Duration = TIMEOUT.saturating_add(Duration::from_secs(5));
 /// A receiver earns more requests at a time by answering them, so one that hangs holds few connections.
 const MIN_REQUESTS: usize = 4;
 const MAX_REQUESTS: usize = 64;
@@ -27,16 +27,17 @@ struct Courier {
     engine: Engine,
     tenant: TenantId,
     webhook: i64,
-    /// Each with its lease.
-    requests: JoinSet<(Tried, Timestamp)>,
+    requests: JoinSet<Tried>,
+    /// By event, for each request whose answer has not been recorded.
+    leases: HashMap<i64, Timestamp>,
     allowed_requests: usize,
     failures_in_a_row: usize,
 }
 
 pub(super) async fn work(engine: Engine, (tenant, webhook): (TenantId, i64), bell: Rc<Notify>) {
-    let requests = JoinSet::new();
+    let (requests, leases) = (JoinSet::new(), HashMap::new());
     let mut courier =
-        Courier { engine, tenant, webhook, requests, allowed_requests: MIN_REQUESTS, failures_in_a_row: 0 };
+        Courier { engine, tenant, webhook, requests, leases, allowed_requests: MIN_REQUESTS, failures_in_a_row: 0 };
     if let Err(error) = courier.run(&bell).await {
         tracing::warn!(%error, webhook, "cannot send a webhook's deliveries, which will be tried again");
     }
@@ -51,6 +52,7 @@ impl Courier {
             tokio::select! {
                 Some(answer) = self.requests.join_next() => answers.push(answer.map_err(Error::internal)?),
                 () = bell.notified(), if has_room => {}
+                () = sleep(RENEWAL_INTERVAL / 2), if !is_idle => {}
                 () = sleep(MAX_IDLE_TIME), if is_idle => return Ok(()),
             }
             if self.failures_in_a_row >= MIN_REQUESTS {
@@ -66,12 +68,15 @@ impl Courier {
         self.allowed_requests.saturating_sub(self.requests.len())
     }
 
-    async fn exchange(&mut self, answers: Vec<(Tried, Timestamp)>) -> Result<()> {
-        answers.iter().for_each(|(tried, _)| self.pace(tried.verdict));
+    async fn exchange(&mut self, answers: Vec<Tried>) -> Result<()> {
+        answers.iter().for_each(|tried| self.pace(tried.verdict));
+        let with_lease = |tried: Tried| self.leases.remove(&tried.delivery.event).map(|lease| (tried, lease));
+        let answers: Vec<_> = answers.into_iter().filter_map(with_lease).collect();
         let tenant = self.engine.tenant(self.tenant).await?;
         if answers.iter().any(|(tried, _)| tried.verdict == Verdict::Gone) {
             disable(&tenant, self.webhook).await?;
         }
+        self.renew_leases(&tenant).await?;
         let endpoint = match enabled(&tenant.integrations().webhooks, self.webhook) {
             Some(webhook) => Some(Rc::new(Endpoint::new(&tenant, webhook)?)),
             None if answers.is_empty() => return Ok(()),
@@ -86,9 +91,29 @@ impl Courier {
         let (claimed, lease) = bookkeeping.await?;
         let Some(endpoint) = endpoint else { return Ok(()) };
         for (delivery, body) in claimed {
-            let endpoint = endpoint.clone();
-            self.requests.spawn_local(async move { (endpoint.send(delivery, body).await, lease) });
+            // One whose lease ran out while its request was under way here is not sent a second time.
+            if self.leases.insert(delivery.event, lease).is_none() {
+                let endpoint = endpoint.clone();
+                self.requests.spawn_local(async move { endpoint.send(delivery, body).await });
+            }
         }
+        Ok(())
+    }
+
+    /// Only a slow receiver's requests last long enough to need it.
+    async fn renew_leases(&mut self, tenant: &Tenant) -> Result<()> {
+        let (webhook, until) = (self.webhook, self.engine.now() + LEASE);
+        if self.leases.values().all(|lease| *lease + RENEWAL_INTERVAL > until) {
+            return Ok(());
+        }
+        let held = self.leases.clone();
+        let renewing = tenant.write(async move |db| {
+            try_join_all(held.into_iter().map(|(event, lease)| db.renew_delivery(webhook, event, lease, until))).await?;
+            Ok(())
+        });
+        renewing.await?;
+        // One that has passed to another node has a lease of that node's, which this time does not match either.
+        self.leases.values_mut().for_each(|lease| *lease = until);
         Ok(())
     }
 

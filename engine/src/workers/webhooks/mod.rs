@@ -15,7 +15,7 @@ use tokio::task::{JoinHandle, LocalSet, spawn_local};
 use tokio::time::MissedTickBehavior;
 
 use super::POLL_INTERVAL;
-use crate::{Engine, Result, StartError, TenantId};
+use crate::{Engine, Origin, Result, StartError, TenantId};
 
 /// Further webhooks wait for a courier to fall idle.
 const MAX_COURIERS: usize = 2000;
@@ -55,7 +55,7 @@ async fn dispatch(engine: &Engine) {
                 bell.notify_one();
             } else if couriers.len() < MAX_COURIERS {
                 let bell = Rc::new(Notify::new());
-                couriers.insert(webhook, (bell.clone(), spawn_local(courier::work(engine.clone(), webhook, bell))));
+                couriers.insert(webhook, (bell.clone(), spawn_local(Origin::of_tenant(webhook.0).scope(courier::work(engine.clone(), webhook, bell)))));
             }
         }
     }
