@@ -20,7 +20,7 @@ export class PostOffice {
   refused = [];
   /** @type {(recipient: string) => number | undefined} A code with which to refuse a recipient. */
   refuseRecipient = () => undefined;
-  /** @type {(mail: Received) => number | undefined} A code with which to refuse a whole mail. */
+  /** @type {(mail: Received) => number | undefined | Promise<undefined>} A code with which to refuse a whole mail. */
   refuseMail = () => undefined;
   port = 0;
 
@@ -52,7 +52,7 @@ export class PostOffice {
       onData: async (stream, { envelope, secure, user }, answer) => {
         const recipient = envelope.rcptTo.map(({ address }) => address).join();
         const mail = Object.assign(await simpleParser(stream), { recipient, secure, user });
-        const code = this.refuseMail(mail);
+        const code = await this.refuseMail(mail);
         (code ? this.refused : this.mails).push(mail);
         answer(refusal(code));
       },

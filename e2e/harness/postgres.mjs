@@ -3,7 +3,7 @@
 import { execFile, execFileSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -25,13 +25,13 @@ function program(name) {
 }
 
 /** PostgreSQL refuses to run as root. */
-function owner() {
+export function owner() {
   if (process.getuid?.() !== 0) return undefined;
   const [uid, gid] = ["-u", "-g"].map((flag) => Number(execFileSync("id", [flag, "nobody"])));
   return { uid, gid };
 }
 
-async function freePort() {
+export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (probe.address());
@@ -73,6 +73,10 @@ export class Postgres {
   /** As in a crash. */
   stop() {
     this.#run("pg_ctl", "stop", "-w", "-D", "data", "-m", "immediate");
+  }
+
+  get log() {
+    return readFileSync(join(this.#folder, "log"), "utf8");
   }
 
   #remove() {

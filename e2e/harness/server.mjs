@@ -91,6 +91,16 @@ export class Server {
     return this.#process?.pid;
   }
 
+  /**
+   * Each sample by its name and labels. The server needs `STEPWELL_METRICS_LISTEN`.
+   * @returns {Promise<Record<string, number>>}
+   */
+  async metrics() {
+    const url = [...this.output.matchAll(/Metrics are at (\S+)/g)].at(-1)?.[1] ?? "";
+    const samples = (await (await fetch(url)).text()).matchAll(/^([^#\s]+) (\S+)$/gm);
+    return Object.fromEntries([...samples].map(([, name, value]) => [name, Number(value)]));
+  }
+
   /** As after a crash. */
   async restart() {
     await this.kill();

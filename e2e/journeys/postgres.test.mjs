@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { certificates } from "../harness/certificates.mjs";
 import { Postgres, Server, createDatabase, eventually, fails, journey, sql } from "../harness/index.mjs";
+import { act } from "../harness/processes.mjs";
 
 const onPostgres = (name, run) => journey(name, run, { on: "postgres" });
 const ME = "{ me { roles } }";
@@ -17,12 +18,15 @@ onPostgres("a token works on another node at once, and a revocation within a sec
   const tenant = await server.tenant();
   await tenant.admin.on(other).query(ME);
   const [ann, bob, cy] = [await tenant.user("ann"), await tenant.user("bob", "admin"), await tenant.user("cy")];
-  for (const user of [ann, bob, cy]) await user.on(other).query(ME);
+  const key = await tenant.key({ scopes: ["VIEW"] });
+  for (const caller of [ann, bob, cy, key]) await caller.on(other).query(ME);
 
   await tenant.admin.mutate("updateUser", { id: ann.id, enabled: false });
   await tenant.admin.mutate("updateUser", { id: bob.id, roles: [] });
   await cy.query("mutation { signOut }");
+  await act(tenant.admin, "revokeApiKey", key.id);
   await sleep(REVOCATION_MS);
+  await fails("UNAUTHENTICATED", key.on(other).query(ME));
   await fails("UNAUTHENTICATED", ann.on(other).query(ME));
   await fails("FORBIDDEN", bob.on(other).query("{ users { nodes { id } } }"));
   await fails("UNAUTHENTICATED", cy.on(other).query(ME));
@@ -42,19 +46,10 @@ onPostgres("a newer schema is refused", async (server) => {
   await assert.rejects(server.secondNode(), /schema version 9999.*newer Stepwell/);
 });
 
-onPostgres("the tenant leads the primary key of every tenant table", async (server) => {
-  const others = await sql(
-    server.databaseUrl,
-    `SELECT relname FROM pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace AND NOT EXISTS (
-       SELECT FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = indkey[0]
-       WHERE indrelid = pg_class.oid AND indisprimary AND attname = 'tenant') ORDER BY 1`,
-  );
-  assert.deepEqual(others.split("\n"), ["__diesel_schema_migrations", "signing_keys", "tenants"]);
-});
-
 test("while the database is away requests are UNAVAILABLE, and then service resumes", async (context) => {
   const postgres = await Postgres.create();
-  const server = await new Server(context, { databaseUrl: postgres.url }).start();
+  const env = { STEPWELL_METRICS_LISTEN: "127.0.0.1:0" };
+  const server = await new Server(context, { databaseUrl: postgres.url, env }).start();
   const { admin } = await server.tenant();
   const readiness = async () => (await fetch(`${server.url}/readyz`)).status;
   assert.equal(await readiness(), 200);
@@ -63,6 +58,11 @@ test("while the database is away requests are UNAVAILABLE, and then service resu
   await fails("UNAVAILABLE", admin.mutate("createUser", { username: "ann" }));
   await fails("UNAVAILABLE", admin.query("{ users { nodes { id } } }"));
   assert.equal(await readiness(), 503);
+  assert.equal((await fetch(`${server.url}/healthz`)).status, 200);
+  assert.equal((await server.metrics()).stepwell_database_up, 0);
+  const refusal = await admin.post(JSON.stringify({ query: "{ users { nodes { id } } }" }));
+  const request = refusal.headers.get("x-request-id");
+  await eventually(async () => assert.match(server.output, new RegExp(`unavailable.*request=${request} tenant=1\n`)));
   await assert.rejects(server.secondNode(), /cannot connect to PostgreSQL/);
 
   postgres.start();

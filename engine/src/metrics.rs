@@ -95,12 +95,12 @@ impl Engine {
     async fn stored_metrics(&self) -> Result<Registry> {
         let db = self.store().read().await?;
         let mut queues = vec![
-            ("start_timers", db.next_start_timer_at().await?),
-            ("webhooks", db.next_delivery_at().await?),
-            ("mail", db.next_mail_at().await?),
+            ("start_timers", db.first_start_timer_at().await?),
+            ("webhooks", db.first_delivery_at().await?),
+            ("mail", db.first_mail_at().await?),
         ];
         for lane in Lane::ALL {
-            queues.push((queue_name(lane), db.next_chore_at(lane).await?));
+            queues.push((queue_name(lane), db.first_chore_at(lane).await?));
         }
         let (lag, now) = (Family::<Label, Gauge<f64, AtomicU64>>::default(), self.now().as_microsecond());
         for (queue, due_at) in queues {

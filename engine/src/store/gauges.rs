@@ -3,8 +3,11 @@
 use diesel::dsl::sql;
 use diesel::sql_types::{BigInt, Nullable};
 
-use super::Measure;
 use super::prelude::*;
+use super::{Lane, Measure};
+
+/// The work of any other waits on purpose.
+const ACTIVE_TENANTS: &str = "tenants WHERE status = 0";
 
 impl Db {
     /// How many are open now, as far as the totals have been folded.
@@ -13,17 +16,21 @@ impl Db {
         Ok(self.figure(&format!("SELECT CAST(sum(({of_tenant})) AS BIGINT) FROM tenants")).await?.unwrap_or_default())
     }
 
-    /// When an active tenant's first mail falls due, in microseconds.
-    pub(crate) async fn next_mail_at(&self) -> Result<Option<i64>> {
-        self.figure(&earliest("mails", "tenant = tenants.id", "tenants WHERE status = 0")).await
+    /// When the lane's first chore falls due, in microseconds, as do those below.
+    pub(crate) async fn first_chore_at(&self, lane: Lane) -> Result<Option<i64>> {
+        self.figure(&earliest("chores", &format!("lane = {} AND tenant = tenants.id", lane as i16), ACTIVE_TENANTS)).await
     }
 
-    pub(crate) async fn next_start_timer_at(&self) -> Result<Option<i64>> {
-        self.figure(&earliest("starts", "tenant = tenants.id", "tenants WHERE status = 0")).await
+    pub(crate) async fn first_mail_at(&self) -> Result<Option<i64>> {
+        self.figure(&earliest("mails", "tenant = tenants.id", ACTIVE_TENANTS)).await
+    }
+
+    pub(crate) async fn first_start_timer_at(&self) -> Result<Option<i64>> {
+        self.figure(&earliest("starts", "tenant = tenants.id", ACTIVE_TENANTS)).await
     }
 
     /// A disabled webhook's deliveries wait for its owner, and do not count.
-    pub(crate) async fn next_delivery_at(&self) -> Result<Option<i64>> {
+    pub(crate) async fn first_delivery_at(&self) -> Result<Option<i64>> {
         let of_webhook = "tenant = integrations.tenant AND integration = integrations.id";
         let sending = "integrations JOIN tenants ON tenants.id = integrations.tenant WHERE is_sending AND status = 0";
         self.figure(&earliest("deliveries", of_webhook, sending)).await
