@@ -1,29 +1,12 @@
 // `stepwell demo`, as a newcomer meets it.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readdirSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readdirSync } from "node:fs";
 import { test } from "node:test";
+import { demo } from "../harness/demo.mjs";
 import { Client, eventually } from "../harness/index.mjs";
-import { BINARY } from "../harness/server.mjs";
-
-/** @param {import("node:test").TestContext} context */
-async function demo(context) {
-  const folder = mkdtempSync(join(tmpdir(), "stepwell-"));
-  const child = spawn(BINARY, ["demo", "--port", "0"], { env: { TMPDIR: folder } });
-  context.after(() => {
-    child.kill("SIGKILL");
-    rmSync(folder, { recursive: true, force: true });
-  });
-  let printed = "";
-  for (const stream of [child.stdout, child.stderr]) stream.setEncoding("utf8").on("data", (text) => (printed += text));
-  await eventually(async () => assert.match(printed, /completeTask.*\n/), 60_000);
-  const signIns = [...printed.matchAll(/^ {2}(\w+) +(\S+)$/gm)].map(([, username, password]) => [username, password]);
-  return { child, folder, printed, signIns, url: String(/listening on (\S+)/.exec(printed)?.[1]) };
-}
 
 test("the printed requests carry a leave request to its end, and nothing is kept", async (context) => {
   const [{ child, folder, printed, signIns, url }, second] = await Promise.all([demo(context), demo(context)]);

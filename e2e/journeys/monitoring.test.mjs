@@ -74,7 +74,7 @@ test("the log names each request and its tenant, and holds no secret", async (co
   const receiver = await Receiver.subscribe(context, admin, { events: ["instance.started"] });
   const bank = await webServer(context);
   await admin.mutate("setSecret", { name: "bank", value: stored, hosts: [bank.url] }, "name");
-  const call = { id: "call", type: "httpTask", url: `${bank.url}/?key={{ secrets.bank }}` };
+  const call = { id: "call", type: "httpTask", url: `${bank.url}/?key=\${secrets.bank}` };
   await admin.deploy(line("pay", [call, { id: "sign", type: "userTask", assignee: "ann" }]));
   const { id } = await start(admin, "pay", { variables: { salary } });
   await post.take("ann", /New task/);

@@ -74,7 +74,7 @@ async function order({ admin, ann }, steps, businessKey) {
       await admin.mutate("completeJob", { id: job.id, lease });
     },
     () => admin.mutate("publishMessage", { name: "paid", businessKey }),
-    () => admin.mutate("broadcastSignal", { name: "closing" }, ""),
+    () => admin.mutate("broadcastSignal", { name: "closing" }),
   ];
   for (const step of acts.slice(0, steps)) await step();
   return id;

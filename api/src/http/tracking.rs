@@ -88,7 +88,7 @@ fn record(response: &ServiceResponse, took: Duration, proxies: usize) {
 
     let extensions = response.response().extensions();
     let (field, error) = extensions.get().map_or((None, None), |Outcome { field, error }| (field.as_deref(), *error));
-    macro_rules! line {
+    macro_rules! log_at {
         ($level:expr) => {
             tracing::event!(
                 $level,
@@ -104,10 +104,10 @@ fn record(response: &ServiceResponse, took: Duration, proxies: usize) {
         };
     }
     if matches!(route, "healthz" | "readyz") {
-        line!(Level::DEBUG);
+        log_at!(Level::DEBUG);
     } else if status.is_server_error() || error == Some("UNAVAILABLE") {
-        line!(Level::WARN);
+        log_at!(Level::WARN);
     } else {
-        line!(Level::INFO);
+        log_at!(Level::INFO);
     }
 }

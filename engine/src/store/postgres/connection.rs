@@ -14,16 +14,17 @@ use super::row::{DirectRow, Row};
 pub(super) type Loading<'a, Item> = BoxFuture<'a, QueryResult<BoxStream<'static, QueryResult<Item>>>>;
 
 /// Pipelined: any number of tasks may use it at once.
+#[allow(clippy::large_enum_variant, reason = "there is one for each connection, and it never moves")]
 pub enum Connection {
     /// Has a session of its own, which keeps its settings and prepared statements.
-    Direct(Box<AsyncPgConnection>),
+    Direct(AsyncPgConnection),
     Pooled(Pooled),
 }
 
 impl SimpleAsyncConnection for &Connection {
     async fn batch_execute(&mut self, statements: &str) -> QueryResult<()> {
         match *self {
-            Connection::Direct(direct) => (&mut &**direct).batch_execute(statements).await,
+            Connection::Direct(direct) => (&mut &*direct).batch_execute(statements).await,
             Connection::Pooled(pooled) => pooled.batch_execute(statements).await,
         }
     }
@@ -42,7 +43,7 @@ impl<'a> AsyncConnectionCore for &'a Connection {
         T::Query: QueryFragment<Pg> + QueryId + 'query,
     {
         match *self {
-            Connection::Direct(direct) => as_rows(AsyncConnectionCore::load(&mut &**direct, source)),
+            Connection::Direct(direct) => as_rows(AsyncConnectionCore::load(&mut &*direct, source)),
             Connection::Pooled(pooled) => pooled.load(&source.as_query()),
         }
     }
@@ -52,7 +53,7 @@ impl<'a> AsyncConnectionCore for &'a Connection {
         T: QueryFragment<Pg> + QueryId + 'query,
     {
         match *self {
-            Connection::Direct(direct) => AsyncConnectionCore::execute_returning_count(&mut &**direct, source),
+            Connection::Direct(direct) => AsyncConnectionCore::execute_returning_count(&mut &*direct, source),
             Connection::Pooled(pooled) => pooled.execute(&source),
         }
     }

@@ -113,7 +113,7 @@ impl Server {
             return Ok((Connection::Pooled(Pooled::new(client)), driver));
         }
         let connection = in_time(AsyncPgConnection::try_from(client)).await?;
-        Ok((Connection::Direct(Box::new(connection)), driver))
+        Ok((Connection::Direct(connection), driver))
     }
 
     /// Diesel's own connection, within a transaction from its first statement, so that a pooler keeps it on one session.

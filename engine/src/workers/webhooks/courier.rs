@@ -52,7 +52,7 @@ impl Courier {
             tokio::select! {
                 Some(answer) = self.requests.join_next() => answers.push(answer.map_err(Error::internal)?),
                 () = bell.notified(), if has_room => {}
-                () = sleep(RENEWAL_INTERVAL / 2), if !is_idle => {}
+                () = sleep(RENEWAL_INTERVAL), if !is_idle => {}
                 () = sleep(MAX_IDLE_TIME), if is_idle => return Ok(()),
             }
             if self.failures_in_a_row >= MIN_REQUESTS {
@@ -78,6 +78,7 @@ impl Courier {
         }
         self.renew_leases(&tenant).await?;
         let endpoint = match enabled(&tenant.integrations().webhooks, self.webhook) {
+            _ if answers.is_empty() && self.room() == 0 => return Ok(()),
             Some(webhook) => Some(Rc::new(Endpoint::new(&tenant, webhook)?)),
             None if answers.is_empty() => return Ok(()),
             None => None,
