@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { demo } from "../harness/demo.mjs";
-import { Client, eventually } from "../harness/index.mjs";
+import { Client } from "../harness/index.mjs";
 
 test("the printed requests carry a leave request to its end, and nothing is kept", async (context) => {
   const [{ child, folder, printed, signIns, url }, second] = await Promise.all([demo(context), demo(context)]);
