@@ -35,7 +35,10 @@ export async function pgbouncer(context, databaseUrl, settings = {}) {
   lines.push(...Object.entries(all).map(([name, value]) => `${name} = ${value}`));
   const file = join(folder, "pgbouncer.ini");
   writeFileSync(file, `${lines.join("\n")}\n`);
-  const child = spawn(existsSync(DEBIAN_PROGRAM) ? DEBIAN_PROGRAM : "pgbouncer", [file], { stdio: "ignore", ...owner() });
+  const child = spawn(existsSync(DEBIAN_PROGRAM) ? DEBIAN_PROGRAM : "pgbouncer", [file], {
+    stdio: "ignore",
+    ...owner(),
+  });
   context.after(() => {
     child.kill("SIGKILL");
     rmSync(folder, { recursive: true });

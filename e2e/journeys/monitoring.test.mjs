@@ -3,7 +3,16 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { test } from "node:test";
-import { ALLOW_LOOPBACK, PASSWORD, Server, createDatabase, eventually, fails, journey, sql } from "../harness/index.mjs";
+import {
+  ALLOW_LOOPBACK,
+  PASSWORD,
+  Server,
+  createDatabase,
+  eventually,
+  fails,
+  journey,
+  sql,
+} from "../harness/index.mjs";
 import { PostOffice, SMTP_LOGIN, mailingTenant } from "../harness/mail.mjs";
 import { line, look, start } from "../harness/processes.mjs";
 import { Receiver } from "../harness/receiver.mjs";
@@ -37,7 +46,7 @@ journey(
     const routes = new Set(Object.keys(after).flatMap((name) => /route="(.*?)"/.exec(name)?.[1] ?? []));
     assert.deepEqual([...routes].sort(), ["files", "graphql", "metrics", "web-app"]);
 
-    follow(context, admin, "subscription { inboxChanged { tasks { totalCount } } }");
+    follow(context, admin, "subscription { inboxChanged { tasks { nodes { id } } } }");
     const gauges = ["open_incidents", "live_instances", "websockets", "database_up"];
     await eventually(async () => {
       const now = await server.metrics();

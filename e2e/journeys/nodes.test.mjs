@@ -153,9 +153,13 @@ describe("nodes", { concurrency: true, timeout: 120_000 }, () => {
     const tenant = await nodes[0].tenant();
     const admins = nodes.map((node) => tenant.admin.on(node));
     await admins[1].deploy(PAYMENT);
-    const inboxes = admins.map((admin) => follow(context, admin, "subscription { inboxChanged { tasks { totalCount } } }"));
+    const inboxes = admins.map((admin) =>
+      follow(context, admin, "subscription { inboxChanged { tasks { nodes { id } } } }"),
+    );
     for (const tasks of [0, 1, 2]) {
-      await eventually(async () => inboxes.forEach(({ events }) => assert.equal(events.at(-1).tasks.totalCount, tasks)));
+      await eventually(async () =>
+        inboxes.forEach(({ events }) => assert.equal(events.at(-1).tasks.nodes.length, tasks)),
+      );
       if (tasks < 2) await eventually(() => start(admins[tasks], "payment"));
     }
     const repeats = admins.map((admin) => admin.mutate("startInstance", { process: "payment", idempotencyKey: "k" }));

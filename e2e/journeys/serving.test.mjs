@@ -88,7 +88,15 @@ test("HTTPS is served from PEM files, which SIGHUP reads again", async (context)
   const query = `mutation { signIn(input: {username: "operator", password: "${PASSWORD}"}) { accessToken } }`;
   for (const version of ["--http1.1", "--http2"]) {
     const request = ["--json", JSON.stringify({ query }), `${server.url}/graphql`];
-    const answer = execFileSync("curl", ["-s", "--noproxy", "*", version, "--cacert", path("authority.crt"), ...request]);
+    const answer = execFileSync("curl", [
+      "-s",
+      "--noproxy",
+      "*",
+      version,
+      "--cacert",
+      path("authority.crt"),
+      ...request,
+    ]);
     assert.ok(JSON.parse(answer).data.signIn.accessToken);
   }
   const trusting = (files) => ({ ca: readFileSync(files("authority.crt")) });

@@ -7,7 +7,8 @@ import { Receiver } from "../harness/receiver.mjs";
 
 const ON_POSTGRES = { on: "postgres", env: ALLOW_LOOPBACK };
 const OWN_TABLES = "pg_class WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace";
-const HAS_TENANT = "EXISTS (SELECT FROM pg_attribute WHERE attrelid = pg_class.oid AND attname = 'tenant' AND attnotnull)";
+const HAS_TENANT =
+  "EXISTS (SELECT FROM pg_attribute WHERE attrelid = pg_class.oid AND attname = 'tenant' AND attnotnull)";
 
 journey(
   "the tenant leads every primary key and unique index, and nothing else ties tenants together",
@@ -59,7 +60,7 @@ const MODELS = {
     { id: "sign", type: "userTask", candidateGroups: "desk" },
     { id: "price", type: "serviceTask", topic: "pricing" },
     waitFor("paid", { type: "message", message: "paid" }),
-    waitFor("closing", { type: "signal", signal: "closing" }),
+    waitFor("closing", { type: "signal", name: "closing" }),
     waitFor("pause", { type: "timer", kind: "duration", value: "PT0.05S" }),
   ]),
 };
@@ -93,7 +94,9 @@ journey(
     const [bystander, actor] = [await server.tenant(), await server.tenant()];
     const idle = await furnish(bystander, context);
     for (const steps of [3, 2, 1, 0]) await order(idle, steps, `key ${steps}`);
-    await eventually(async () => assert.equal(await sql(server.databaseUrl, "SELECT count(*) FROM chores WHERE lane <> 5"), "0"));
+    await eventually(async () =>
+      assert.equal(await sql(server.databaseUrl, "SELECT count(*) FROM chores WHERE lane <> 5"), "0"),
+    );
     await sql(server.databaseUrl, WITNESS);
 
     const busy = await furnish(actor, context);

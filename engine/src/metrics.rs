@@ -15,7 +15,8 @@ use prometheus_client::registry::Registry;
 use crate::store::{Commit, Lane, Measure};
 use crate::{Engine, Error, Result};
 
-const BUCKET_SECONDS: [f64; 14] = [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0];
+const BUCKET_SECONDS: [f64; 14] =
+    [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0];
 /// A scrape gives up after ten seconds by default, and should still get what the node has counted itself.
 const DATABASE_TIMEOUT: Duration = Duration::from_secs(3);
 

@@ -30,7 +30,13 @@ pub(super) struct Serve {
     #[command(flatten)]
     storage: Storage,
     /// PostgreSQL's own URL, if --database-url leads to a pooler; other nodes' changes are then heard at once
-    #[arg(long, env = "STEPWELL_DATABASE_DIRECT_URL", value_name = "URL", hide_env_values = true, requires = "database_url")]
+    #[arg(
+        long,
+        env = "STEPWELL_DATABASE_DIRECT_URL",
+        value_name = "URL",
+        hide_env_values = true,
+        requires = "database_url"
+    )]
     database_direct_url: Option<String>,
     /// Where to listen for HTTP; port 0 takes a free one
     #[arg(long, env = "STEPWELL_LISTEN", value_name = "HOST:PORT", default_value = "127.0.0.1:8080")]
@@ -65,7 +71,14 @@ pub(super) struct Serve {
     #[arg(long, env = "STEPWELL_LOG", value_name = "LEVEL", default_value = "warn")]
     log: LevelFilter,
     /// How to write the log
-    #[arg(long, env = "STEPWELL_LOG_FORMAT", value_name = "FORMAT", value_enum, ignore_case = true, default_value = "text")]
+    #[arg(
+        long,
+        env = "STEPWELL_LOG_FORMAT",
+        value_name = "FORMAT",
+        value_enum,
+        ignore_case = true,
+        default_value = "text"
+    )]
     log_format: Format,
     #[command(flatten)]
     web_app: WebAppChoice,
@@ -106,7 +119,8 @@ impl Serve {
         refuse_misspelt_variables()?;
         logging::start(self.log, self.log_format);
         let listener = listen("--listen", &self.listen)?;
-        let certificate = self.tls_certificate.zip(self.tls_key).map(|(chain, key)| http::Certificate::load(chain, key));
+        let certificate =
+            self.tls_certificate.zip(self.tls_key).map(|(chain, key)| http::Certificate::load(chain, key));
         let exposure = http::Exposure {
             proxies: self.proxies,
             certificate: certificate.transpose()?,
@@ -123,10 +137,7 @@ impl Serve {
             data: self.storage.data,
             database_url: self.storage.database_url,
             database_direct_url: self.database_direct_url,
-            secret_key: secret(SECRET_KEY)?
-                .map(|key| key.parse())
-                .transpose()
-                .context(SECRET_KEY)?,
+            secret_key: secret(SECRET_KEY)?.map(|key| key.parse()).transpose().context(SECRET_KEY)?,
             operator_password: secret(OPERATOR_PASSWORD)?,
             allow_outbound: self.outbound.allow_outbound,
             ..Settings::default()

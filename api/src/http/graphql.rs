@@ -54,7 +54,12 @@ async fn contain_panic(answer: impl Future<Output = Result<Answer, Refusal>>) ->
 }
 
 /// `field` is set to the first that is asked for, once that is known.
-async fn answer(request: &HttpRequest, payload: Payload, state: &State, field: &mut Option<Name>) -> Result<Answer, Refusal> {
+async fn answer(
+    request: &HttpRequest,
+    payload: Payload,
+    state: &State,
+    field: &mut Option<Name>,
+) -> Result<Answer, Refusal> {
     let token = bearer_token(request);
     let caller = match state.caller(request).await {
         Ok(caller) => caller,

@@ -35,7 +35,8 @@ impl Certificate {
     }
 
     pub(super) fn server_config(self: Arc<Self>) -> Result<ServerConfig, rustls::Error> {
-        let builder = ServerConfig::builder_with_provider(Arc::new(provider())).with_safe_default_protocol_versions()?;
+        let builder =
+            ServerConfig::builder_with_provider(Arc::new(provider())).with_safe_default_protocol_versions()?;
         Ok(builder.with_no_client_auth().with_cert_resolver(self))
     }
 }
@@ -55,7 +56,10 @@ fn read(chain_file: &Path, key_file: &Path) -> anyhow::Result<Arc<CertifiedKey>>
     };
     let chain: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(text(chain_file, &chain_flag)?.as_bytes()).collect();
     let chain = chain.ok().unwrap_or_default();
-    ensure!(!chain.is_empty(), "found no certificate in {chain_flag}; expected PEM, from `-----BEGIN CERTIFICATE-----`");
+    ensure!(
+        !chain.is_empty(),
+        "found no certificate in {chain_flag}; expected PEM, from `-----BEGIN CERTIFICATE-----`"
+    );
     // The parser's own errors may quote a line of the key.
     let key = match PrivateKeyDer::from_pem_slice(text(key_file, &key_flag)?.as_bytes()) {
         Ok(key) => key,

@@ -132,10 +132,17 @@ impl TenantDb {
     }
 
     /// Changes nothing if the lease is no longer `held`.
-    pub(crate) async fn renew_delivery(&self, webhook: i64, event: i64, held: Timestamp, until: Timestamp) -> Result<()> {
+    pub(crate) async fn renew_delivery(
+        &self,
+        webhook: i64,
+        event: i64,
+        held: Timestamp,
+        until: Timestamp,
+    ) -> Result<()> {
         let row = deliveries::table.find((self.tenant, webhook, event));
         let renewing = update(row.filter(deliveries::due_at.eq(held.as_microsecond())));
-        query!(self, |connection| cached(renewing.set(deliveries::due_at.eq(until.as_microsecond()))).execute(connection))?;
+        query!(self, |connection| cached(renewing.set(deliveries::due_at.eq(until.as_microsecond())))
+            .execute(connection))?;
         Ok(())
     }
 

@@ -12,13 +12,17 @@ const ACTIVE_TENANTS: &str = "tenants WHERE status = 0";
 impl Db {
     /// How many are open now, as far as the totals have been folded.
     pub(crate) async fn open_everywhere(&self, measure: Measure) -> Result<i64> {
-        let of_tenant = format!("SELECT sum(amount) FROM tallies WHERE tenant = tenants.id AND measure = {} AND day = 0", measure as i16);
+        let of_tenant = format!(
+            "SELECT sum(amount) FROM tallies WHERE tenant = tenants.id AND measure = {} AND day = 0",
+            measure as i16
+        );
         Ok(self.figure(&format!("SELECT CAST(sum(({of_tenant})) AS BIGINT) FROM tenants")).await?.unwrap_or_default())
     }
 
     /// When the lane's first chore falls due, in microseconds, as do those below.
     pub(crate) async fn first_chore_at(&self, lane: Lane) -> Result<Option<i64>> {
-        self.figure(&earliest("chores", &format!("lane = {} AND tenant = tenants.id", lane as i16), ACTIVE_TENANTS)).await
+        self.figure(&earliest("chores", &format!("lane = {} AND tenant = tenants.id", lane as i16), ACTIVE_TENANTS))
+            .await
     }
 
     pub(crate) async fn first_mail_at(&self) -> Result<Option<i64>> {

@@ -155,7 +155,12 @@ impl Store {
             None => Database::Sqlite(sqlite::DatabaseFile::claim(folder)?),
         });
         migrate::run(&database).await?;
-        Ok(Self { readers: Readers::new(database.clone()), writer: Writer::start(database)?, commits: Arc::default(), direct: None })
+        Ok(Self {
+            readers: Readers::new(database.clone()),
+            writer: Writer::start(database)?,
+            commits: Arc::default(),
+            direct: None,
+        })
     }
 
     /// Listens for other nodes' news at this URL, since nobody can through a pooler.

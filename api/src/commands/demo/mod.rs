@@ -55,7 +55,8 @@ impl Demo {
             let office = office::furnish(&engine, password).await?;
             past::live_through(&office, &clock).await?;
             let welcome = welcome(&format!("http://{}", listener.local_addr()?), &office.sign_ins);
-            let serving = http::serve(engine, listener, Default::default(), self.web_app.load()?, || print!("{welcome}"));
+            let serving =
+                http::serve(engine, listener, Default::default(), self.web_app.load()?, || print!("{welcome}"));
             serving.await.context("the server failed")
         })
     }

@@ -71,7 +71,8 @@ impl Pooled {
         if self.is_in_transaction.load(Ordering::Relaxed) {
             return running.await;
         }
-        let (begun, outcome, committed) = join3(self.begin("BEGIN"), running, self.client.batch_execute("COMMIT")).await;
+        let (begun, outcome, committed) =
+            join3(self.begin("BEGIN"), running, self.client.batch_execute("COMMIT")).await;
         let outcome = begun.and(outcome)?;
         committed.map(|()| outcome)
     }

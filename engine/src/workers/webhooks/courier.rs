@@ -109,7 +109,8 @@ impl Courier {
         }
         let held = self.leases.clone();
         let renewing = tenant.write(async move |db| {
-            try_join_all(held.into_iter().map(|(event, lease)| db.renew_delivery(webhook, event, lease, until))).await?;
+            try_join_all(held.into_iter().map(|(event, lease)| db.renew_delivery(webhook, event, lease, until)))
+                .await?;
             Ok(())
         });
         renewing.await?;

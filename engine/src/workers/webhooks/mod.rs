@@ -55,7 +55,13 @@ async fn dispatch(engine: &Engine) {
                 bell.notify_one();
             } else if couriers.len() < MAX_COURIERS {
                 let bell = Rc::new(Notify::new());
-                couriers.insert(webhook, (bell.clone(), spawn_local(Origin::of_tenant(webhook.0).scope(courier::work(engine.clone(), webhook, bell)))));
+                couriers.insert(
+                    webhook,
+                    (
+                        bell.clone(),
+                        spawn_local(Origin::of_tenant(webhook.0).scope(courier::work(engine.clone(), webhook, bell))),
+                    ),
+                );
             }
         }
     }
