@@ -104,7 +104,7 @@ export class Postgres {
  * @param {string} statement
  */
 export async function sql(url, statement) {
-  return (await promisify(execFile)(program("psql"), ["-XAtc", statement, url])).stdout.trim();
+  return (await promisify(execFile)(program("psql"), ["-XAtc", statement, url], { maxBuffer: Infinity })).stdout.trim();
 }
 
 /** The URL of a new, empty database. A test file that is run by itself starts its own PostgreSQL for that. */

@@ -20,6 +20,8 @@ use crate::{DepartmentId, Departments, Grants, Result, Tenant, TenantId};
 pub(crate) const MAX_USERNAME_CHARS: usize = 200;
 /// An API key acts under its name, after this.
 pub(crate) const KEY_USERNAME_PREFIX: &str = "key:";
+/// An erased user goes by their id, after this.
+pub(crate) const ERASED_USERNAME_PREFIX: &str = "erased:";
 const MAX_CACHED_USERS: usize = 20_000;
 /// Of each kind of thing that is kept for a whole tenant or role.
 const MAX_CACHED_SETS: usize = 1000;
@@ -33,6 +35,12 @@ pub struct User {
     pub created_at: Timestamp,
     pub manager: Option<UserId>,
     pub department: Option<DepartmentId>,
+}
+
+impl User {
+    pub fn is_erased(&self) -> bool {
+        self.person.username.starts_with(ERASED_USERNAME_PREFIX)
+    }
 }
 
 /// A tenant, at one revision of its people.

@@ -13,6 +13,7 @@ mod engine;
 mod error;
 pub mod events;
 mod identity;
+pub mod lifecycle;
 pub mod mail;
 pub mod metrics;
 mod organisation;

@@ -127,6 +127,8 @@ enum HistoryKind {
     TimerRescheduled,
     /// The variable in `detail` was removed.
     VariableRemoved,
+    /// A person, or all of the instance's data, was erased from it and from the entries before this one.
+    DataErased,
 }
 
 pub struct HistoryEntry(pub RootId, pub Entry);

@@ -17,6 +17,7 @@ mod deployments;
 mod designing;
 mod doctor;
 mod drafts;
+mod erasure;
 mod event_feeds;
 mod events;
 mod execution;
@@ -49,6 +50,7 @@ mod repairs;
 mod report_views;
 mod reports;
 mod requests;
+mod retention;
 mod roles;
 pub mod scalars;
 mod secrets;
@@ -103,7 +105,7 @@ struct Query(
     webhooks::WebhookQueries,
     inbound_webhooks::InboundQueries,
     event_feeds::FeedQueries,
-    audit::AuditQueries,
+    RecordQueries,
     rehearsal::RehearsalQueries,
     designing::DesignQueries,
     decisions::DecisionQueries,
@@ -126,6 +128,7 @@ struct Mutation(
     departments::DepartmentMutations,
     stand_ins::StandInMutations,
     calendar::CalendarMutations,
+    RecordMutations,
     MailMutations,
     ReleaseMutations,
     SharingMutations,
@@ -149,6 +152,14 @@ struct Mutation(
     inbound_webhooks::InboundMutations,
     event_feeds::FeedMutations,
 );
+
+/// What is kept, and for how long.
+#[derive(MergedObject, Default)]
+struct RecordQueries(audit::AuditQueries, retention::RetentionQueries, erasure::ErasureQueries);
+
+/// Retention and erasure.
+#[derive(MergedObject, Default)]
+struct RecordMutations(retention::RetentionMutations, erasure::ErasureMutations);
 
 /// Figures, reports and exports.
 #[derive(MergedObject, Default)]

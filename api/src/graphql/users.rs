@@ -81,6 +81,11 @@ impl User {
         self.0.enabled
     }
 
+    /// An erased user goes by a pseudonym, and cannot be changed.
+    async fn is_erased(&self) -> bool {
+        self.0.is_erased()
+    }
+
     /// When the user was created.
     async fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)

@@ -10,6 +10,7 @@ import assert from "node:assert/strict";
 import { PASSWORD, eventually } from "../../harness/index.mjs";
 import { finished, retireVersion, startMany, startMigration } from "../../harness/batches.mjs";
 import { dmn } from "../../harness/decisions.mjs";
+import { erase } from "../../harness/lifecycle.mjs";
 import { act, line } from "../../harness/processes.mjs";
 import { BALANCES, saveRow, tableFile } from "../../harness/tables.mjs";
 import { MODEL } from "./office.mjs";
@@ -143,6 +144,15 @@ const newSecret = (office) => office.admin.mutate("setSecret", secret(office), "
 const connection = (office) => ({ name: office.name(), baseUrl: office.server.url, authentication: "NONE" });
 const newConnection = (office) => office.admin.mutate("setHttpConnection", connection(office), "name");
 
+async function erasable(office) {
+  const confirmation = `leaver-${office.name()}`;
+  return { input: { userId: await newUser(confirmation, office) }, confirmation };
+}
+async function newErasure(office) {
+  const { input, confirmation } = await erasable(office);
+  return { id: (await erase(office.admin, input, confirmation)).id };
+}
+
 export const OPERATIONS = {
   // Sessions
   signIn: {
@@ -251,6 +261,18 @@ export const OPERATIONS = {
   calendar: { expect: MEMBERS },
   setCalendar: { args: () => ({ input: { workdays: ["MONDAY"] } }), expect: ADMINS, audit: "tenant.calendar_set" },
   auditLog: { expect: only("admin foreigner operator") },
+
+  // Retention and erasure
+  retention: { expect: ADMINS },
+  retentionPreview: { args: given({ enabled: false, days: 1 }), expect: { ...ADMINS, foreigner: "nothing" } },
+  setRetention: { args: given({ enabled: false }), expect: ADMINS, audit: "retention.set" },
+  erasurePreview: { args: ({ former }) => ({ input: { userId: former.id } }), expect: ADMIN_BY_ID },
+  erase: { args: erasable, expect: ADMIN_BY_ID, audit: "user.erased" },
+  erasure: { args: newErasure, expect: { ...only("admin"), foreigner: "nothing" } },
+  erasures: {
+    args: (office) => newErasure(office).then(() => ({})),
+    expect: { ...ADMINS, foreigner: "nothing" },
+  },
 
   // People
   user: { args: ({ former }) => ({ id: former.id }), expect: { ...only("admin"), foreigner: "nothing" } },

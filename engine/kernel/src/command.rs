@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use stepwell_model::forms::FieldError;
 use stepwell_scripting::{Fields, Name};
 
+use crate::erasure::Erasure;
 use crate::migration::{Block, CheckedRepair, Migration};
 use crate::{DefinitionId, JobFailure, Key, Lease, Need, Person, UserId};
 
@@ -126,6 +127,8 @@ pub enum Command {
     /// Moves the root, and those that it has called, to other versions. The changes have a report.
     Migrate(Arc<Migration>),
     Repair(Arc<CheckedRepair>),
+    /// In any status. It is refused as not open if there is nothing to erase.
+    Erase(Arc<Erasure>),
     /// Goes on with the agenda that an earlier step saved.
     Continue,
 }

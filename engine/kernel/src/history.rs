@@ -122,6 +122,8 @@ pub enum EventKind {
     TimerRescheduled = 105,
     /// `detail` is the variable.
     VariableRemoved = 106,
+    /// A person, or all of the root's data, was erased from it and from the events before this one.
+    DataErased = 110,
 }
 
 impl Event {

@@ -8,6 +8,7 @@ mod approval;
 mod changes;
 mod closing;
 mod command;
+pub mod erasure;
 mod explanation;
 mod facts;
 mod gateway;

@@ -52,6 +52,7 @@ impl Run<'_> {
             Command::Cancel { instance, reason } => self.cancel(*instance, reason.as_deref()),
             Command::Migrate(migration) => self.migrate(migration),
             Command::Repair(repair) => self.repair(repair),
+            Command::Erase(_) => unreachable!("an erasure is a step of its own, with no agenda"),
             Command::Continue => Ok(()),
         }
     }

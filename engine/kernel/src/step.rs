@@ -26,6 +26,9 @@ pub(crate) fn step_after(
     command: &Command,
     occasion: Occasion,
 ) -> Result<Changes, Stop> {
+    if let Command::Erase(erasure) = command {
+        return erasure.step(facts, state);
+    }
     let mut run = Run {
         rows,
         facts,

@@ -122,6 +122,10 @@ impl Groups {
         self.groups.len() - 1
     }
 
+    pub(crate) fn reword(&mut self, reword: impl Fn(&str) -> String) {
+        self.groups.iter_mut().for_each(|group| group.verdict.message = reword(&group.verdict.message));
+    }
+
     pub(crate) fn get(&self, id: GroupId) -> Option<&Group> {
         self.groups.iter().find(|group| group.id == id)
     }

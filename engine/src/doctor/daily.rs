@@ -48,6 +48,7 @@ async fn scan(engine: &Engine, id: TenantId) -> Result<()> {
         db.forget_notices(now - NOTICE_LIFE).await
     });
     finishing.await?;
+    tenant.forget_lapsed().await?;
     tenant.forget_old_mail().await
 }
 

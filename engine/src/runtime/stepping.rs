@@ -36,7 +36,7 @@ pub(super) fn step(turn: &Turn, facts: &Gathered, order: Order, actor: Option<&P
     };
     let (changes, quarantine) = run_kernel(turn, facts, &order.command, occasion)?;
     let root = Root { revision: turn.root().revision + 1, head: changes.head.clone(), quarantine, ..*turn.root() };
-    let error = root.quarantine.as_ref().map(|_| quarantined());
+    let error = root.quarantine.as_ref().filter(|_| !matches!(order.command, Command::Erase(_))).map(|_| quarantined());
     // What came with the command, such as the consumption of a message, stands or falls with it.
     let mut rows = order.rows.filter(|_| error.is_none()).unwrap_or_else(|| Rows::new(turn.tenant().id()));
     rows.api_key = turn.tenant().api_key();
@@ -65,6 +65,10 @@ fn run_kernel(
 ) -> Result<(Changes, Option<Name>), Halt> {
     let (root, state) = (turn.root(), turn.state());
     match command {
+        // It follows no link and runs no model, so it needs no guard, and leaves any quarantine as it is.
+        Command::Erase(_) => {
+            return Ok((stepwell_kernel::step(facts, state, command, occasion)?, root.quarantine.clone()));
+        }
         _ if root.quarantine.is_none() => {}
         Command::Resume if root.head.status() == Status::Running => {
             return Ok((Changes::none(root.head.clone()), None));

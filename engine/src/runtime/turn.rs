@@ -271,6 +271,13 @@ impl Drop for Turn {
 }
 
 impl Tenant {
+    /// For when a root's records have been rewritten in place.
+    pub(crate) async fn uncache(&self, id: RootId) -> Result<()> {
+        let place = Place::at_front(self, id).await?;
+        place.roots().cache.remove(&place.name);
+        Ok(())
+    }
+
     /// Reads a root's state, at this revision or a later one. It takes the root's turn only if the head is not enough.
     pub(crate) async fn inspect<T>(&self, root: &Root, read: impl Fn(&State) -> Result<T, Need>) -> Result<T> {
         if let Ok(found) = read(&root.state()) {

@@ -3,7 +3,7 @@
 use jiff::tz::TimeZone;
 use stepwell_kernel::ADMIN_ROLE;
 
-use crate::directory::{KEY_USERNAME_PREFIX, MAX_USERNAME_CHARS, fold_username};
+use crate::directory::{ERASED_USERNAME_PREFIX, KEY_USERNAME_PREFIX, MAX_USERNAME_CHARS, fold_username};
 use crate::{Error, Result};
 
 const MAX_NAME_CHARS: usize = 200;
@@ -39,9 +39,11 @@ pub(super) fn file_name(path: &str, text: &str) -> Result<String> {
 
 pub(super) fn username(path: &str, text: &str) -> Result<String> {
     let username = listable(path, line(path, text, MAX_USERNAME_CHARS)?)?;
-    if fold_username(&username).starts_with(KEY_USERNAME_PREFIX) {
-        let advice = format!("names that begin with `{KEY_USERNAME_PREFIX}` are those of API keys; choose another");
-        return Err(Error::invalid(path, advice));
+    for (prefix, whose) in [(KEY_USERNAME_PREFIX, "API keys"), (ERASED_USERNAME_PREFIX, "erased users")] {
+        if fold_username(&username).starts_with(prefix) {
+            let advice = format!("names that begin with `{prefix}` are those of {whose}; choose another");
+            return Err(Error::invalid(path, advice));
+        }
     }
     Ok(username)
 }

@@ -18,6 +18,8 @@ use crate::{Caller, Engine, Error, Result, Tenant, TenantId, User};
 
 /// Holds across nodes, so that nobody's mailbox can be flooded.
 const MIN_TIME_BETWEEN_RESETS: SignedDuration = SignedDuration::from_mins(1);
+pub(crate) const INVITATION_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
+const RESET_LIFE: SignedDuration = SignedDuration::from_hours(1);
 const MAX_NAME_CHARS: usize = 254;
 
 /// The numbers are stored.
@@ -29,7 +31,7 @@ pub enum LinkPurpose {
 
 impl LinkPurpose {
     fn expiry(self, made_at: Timestamp) -> Timestamp {
-        made_at + SignedDuration::from_hours(if self == Self::Invitation { 7 * 24 } else { 1 })
+        made_at + if self == Self::Invitation { INVITATION_LIFE } else { RESET_LIFE }
     }
 }
 
@@ -93,7 +95,7 @@ async fn digest(db: &TenantDb, user: &User, token: &str) -> Result<Vec<u8>> {
 pub async fn invite(caller: &Caller, id: UserId, by_mail: bool) -> Result<Link> {
     let account = permit(caller, Action::ManagePeople)?;
     let (tenant, admin) = (&account.tenant, account.person());
-    let user = super::users::existing(&tenant.read().await?, id).await?;
+    let user = super::users::unerased(&tenant.read().await?, id).await?;
     KeyBounds::of(account).check_password(&user)?;
     if !user.enabled {
         return Err(Error::Conflict("This user is disabled. Enable them first.".into()));

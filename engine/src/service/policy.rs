@@ -28,6 +28,8 @@ pub enum Action<'a> {
     ConfigureTenant,
     /// List and change users, roles, permissions and departments.
     ManagePeople,
+    /// Erase people, and instances' data.
+    Erase,
     /// Deploy, rehearse and read models.
     Design(Extent<'a>),
     /// Read instances and their figures, whoever they involve.
@@ -86,6 +88,7 @@ impl<'a> Action<'a> {
             Self::KnowColleagues => (Grantee::People, "look up its people"),
             Self::ConfigureTenant => (Grantee::Admins, "change its settings"),
             Self::ManagePeople => (Grantee::Admins, "manage its users and roles"),
+            Self::Erase => (Grantee::Admins, "erase its people and instances"),
             Self::Design(extent) => (Grantee::Holders(Permission::Design, extent), "deploy, rehearse or read models"),
             Self::View(extent) => (Grantee::Holders(Permission::View, extent), "see this"),
             Self::Operate(extent) => (Grantee::Holders(Permission::Operate, extent), "do this"),

@@ -118,7 +118,7 @@ pub async fn update(caller: &Caller, input: UpdateUser) -> Result<User> {
     let (admin, now) = (account.person().id, account.tenant.engine().now());
     let bounds = KeyBounds::of(account);
     let updating = account.tenant.revise(Revised::People, async move |db| {
-        let old = existing(&db, id).await?;
+        let old = unerased(&db, id).await?;
         let mut profile = Profile::from(&old);
         profile.name = name.unwrap_or(profile.name);
         profile.email = email.unwrap_or(profile.email);
@@ -158,7 +158,7 @@ pub async fn update(caller: &Caller, input: UpdateUser) -> Result<User> {
 /// The user, enabled or not, whom the input's field `path` names.
 pub(super) async fn named(db: &TenantDb, path: &str, username: &str) -> Result<User> {
     let id = if could_be_username(username) { db.user_id(username).await? } else { None };
-    existing(db, id.ok_or_else(|| Error::invalid(path, "there is no user with this username"))?).await
+    unerased(db, id.ok_or_else(|| Error::invalid(path, "there is no user with this username"))?).await
 }
 
 async fn manager_named(db: &TenantDb, username: Option<String>) -> Result<Option<UserId>> {
@@ -182,7 +182,7 @@ pub async fn set_password(caller: &Caller, id: UserId, password: String) -> Resu
     let hash = engine.0.identity.passwords.hash("password", password).await?;
     let (session, bounds, now) = (account.session, KeyBounds::of(account), engine.now());
     let setting = account.tenant.revise(Revised::People, async move |db| {
-        let user = existing(&db, id).await?;
+        let user = unerased(&db, id).await?;
         bounds.check_password(&user)?;
         db.set_password_hash(id, &hash).await?;
         db.delete_sessions(id, Some(session)).await?;
@@ -194,6 +194,12 @@ pub async fn set_password(caller: &Caller, id: UserId, password: String) -> Resu
 
 pub(super) async fn existing(db: &TenantDb, id: UserId) -> Result<User> {
     db.user(id).await?.ok_or_else(|| Error::NotFound("There is no user with this id.".into()))
+}
+
+pub(super) async fn unerased(db: &TenantDb, id: UserId) -> Result<User> {
+    Some(existing(db, id).await?)
+        .filter(|user| !user.is_erased())
+        .ok_or_else(|| Error::Conflict("This user has been erased. To bring them back, create a new one.".into()))
 }
 
 pub(super) fn role_names(user: &User) -> Vec<String> {

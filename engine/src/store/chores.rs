@@ -36,6 +36,10 @@ pub(crate) enum Chore {
     /// Ends a job's lease, or its rest after a failure.
     ElapseJob(RootId, Key),
     Mail(Box<Errand>),
+    /// A slice of a pass of retention.
+    Expire,
+    /// A slice of an erasure.
+    Erase(i64),
 }
 
 /// Each lane has a worker of its own, so that a flood in one does not hold up the others. The numbers are stored.
@@ -72,6 +76,8 @@ impl Chore {
             Chore::FireTimer(root, wait) | Chore::ElapseJob(root, wait) => (Lane::Timers, root.0, wait.serial),
             Chore::MatchWait(root, wait) => (Lane::MessageWaits, root.0, wait.serial),
             Chore::AdvanceBatch(id) => (Lane::Batches, id.0, 0),
+            Chore::Expire => (Lane::Batches, 0, 0),
+            Chore::Erase(id) => (Lane::Batches, *id, 0),
             Chore::MatchMessage(id) => (Lane::Messages, *id, 0),
             Chore::DeliverSignal(signal) => (Lane::Signals, signal.id, 0),
             Chore::ForgetMessage(id) | Chore::ForgetSignal(id) => (Lane::Leftovers, *id, 0),

@@ -11,7 +11,7 @@ use super::schema::{attachments, files, uploads};
 
 impl Rows {
     pub(crate) fn attach(&mut self, root: RootId, file: &str, uploader: UserId) {
-        self.push(Write::Attachment, cells![root.0, file.to_owned()]);
+        self.push(Write::Attachment, cells![root.0, file.to_owned(), uploader.0]);
         self.push(Write::DropUpload, cells![uploader.0, file.to_owned()]);
     }
 }

@@ -8,7 +8,7 @@ use super::codec::{decode, encode};
 use super::commit::{Write, cells};
 use super::prelude::*;
 use super::schema::history;
-use super::{Root, Rows};
+use super::{Datum, LooseRow, Root, Rows};
 use crate::ApiKeyId;
 use crate::clock::instant;
 
@@ -33,15 +33,36 @@ struct ChapterRow {
 
 impl ChapterRow {
     fn decode(self) -> Result<Chapter> {
-        let mut events: Vec<Event> = decode(&self.events)?;
-        let values: Option<Vec<(usize, Value)>> = self.event_values.as_deref().map(decode).transpose()?;
-        for (position, value) in values.into_iter().flatten() {
-            if let Some(event) = events.get_mut(position) {
-                event.value = Some(value);
-            }
-        }
+        let events = joined(&self.events, self.event_values.as_deref())?;
         let (actor, api_key) = (self.actor.map(UserId), self.api_key.map(ApiKeyId));
         Ok(Chapter { revision: self.revision, at: instant(self.at), actor, api_key, events })
+    }
+}
+
+fn joined(events: &[u8], values: Option<&[u8]>) -> Result<Vec<Event>> {
+    let mut events: Vec<Event> = decode(events)?;
+    let values: Option<Vec<(usize, Value)>> = values.map(decode).transpose()?;
+    for (position, value) in values.into_iter().flatten() {
+        if let Some(event) = events.get_mut(position) {
+            event.value = Some(value);
+        }
+    }
+    Ok(events)
+}
+
+fn values_of(events: &[Event]) -> Option<Vec<u8>> {
+    let values = events.iter().enumerate().filter_map(|(position, event)| Some((position, event.value.as_ref()?)));
+    Some(values.collect::<Vec<_>>()).filter(|values| !values.is_empty()).as_ref().map(encode)
+}
+
+impl LooseRow {
+    /// For a row of history.
+    pub(crate) fn edit_events(&mut self, edit: impl Fn(&Event) -> Event) -> Result<()> {
+        let events = joined(self.bytes("events").unwrap_or_default(), self.bytes("event_values"))?;
+        let events: Vec<Event> = events.iter().map(edit).collect();
+        self.set_record("events", &events);
+        self.set("event_values", Datum::Bytes(values_of(&events)));
+        Ok(())
     }
 }
 
@@ -50,9 +71,7 @@ impl Rows {
         if events.is_empty() {
             return;
         }
-        let values = events.iter().enumerate().filter_map(|(position, event)| Some((position, event.value.as_ref()?)));
-        let values = Some(values.collect::<Vec<_>>()).filter(|values| !values.is_empty());
-        let (actor, values) = (actor.map(|actor| actor.0), values.as_ref().map(encode));
+        let (actor, values) = (actor.map(|actor| actor.0), values_of(events));
         let api_key = self.api_key.map(|key| key.0);
         self.push(Write::History, cells![root.id.0, root.revision, at, actor, encode(&events), values, api_key]);
     }

@@ -5,7 +5,7 @@ use diesel::sql_types::Bool;
 use stepwell_kernel::{DefinitionId, RootId, Status};
 use stepwell_scripting::Name;
 
-use super::Root;
+use super::{Datum, Root};
 use super::audiences::{Reach, within_reach};
 use super::codec::decode;
 use super::instances::status_number;
@@ -23,6 +23,13 @@ pub(crate) struct RootRow {
 }
 
 impl RootRow {
+    /// From its root, revision, quarantine and state.
+    pub(super) fn of(mut cells: Vec<Datum>) -> Option<Self> {
+        let Datum::Bytes(Some(state)) = cells.pop()? else { return None };
+        let quarantine = cells[2].text().map(String::from);
+        Some(RootRow { root: cells[0].number()?, revision: cells[1].number()?, quarantine, state })
+    }
+
     pub fn id(&self) -> RootId {
         RootId(self.root)
     }

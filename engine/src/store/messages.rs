@@ -38,6 +38,11 @@ impl Message {
         self.instance.is_some() || self.business_key.is_some() || self.correlation_key.is_some()
     }
 
+    /// What it is filed under while it waits.
+    pub fn route(&self) -> Option<String> {
+        routes(self.instance.map(|(root, _)| root), &self.correlation_key, &self.business_key).into_iter().next()
+    }
+
     /// Whether name and keys agree. A wait with a correlation key takes no message that is meant for just anyone.
     pub fn suits(&self, wait: &Wait) -> bool {
         let Waiting::Message { name, correlation_key, business_key } = &wait.what else { return false };
@@ -60,12 +65,9 @@ fn routes(root: Option<RootId>, correlation_key: &Option<Name>, business_key: &O
 impl Rows {
     /// The commit is lost if the message has been consumed already, or another has its idempotency key.
     pub(crate) fn put_message(&mut self, message: &Message) {
-        let root = message.instance.map(|(root, _)| root);
         let (revision, route) = match message.taker {
             Some(_) => (CONSUMED_REVISION, None),
-            None => {
-                (WAITING_REVISION, routes(root, &message.correlation_key, &message.business_key).into_iter().next())
-            }
+            None => (WAITING_REVISION, message.route()),
         };
         let key = message.idempotency_key.as_deref().map(indexed);
         self.push(Write::Message, cells![message.id, revision, indexed(&message.name), route, key, encode(message)]);

@@ -14,6 +14,7 @@ mod checkups;
 mod chores;
 mod codec;
 mod commit;
+mod compaction;
 mod companions;
 mod connection;
 mod decisions;
@@ -23,6 +24,8 @@ mod departments;
 mod digests;
 mod drafts;
 mod emitted;
+mod erasures;
+mod expiry;
 mod failure;
 mod feeds;
 mod files;
@@ -36,6 +39,7 @@ mod instances;
 mod integrations;
 mod job_queue;
 mod keyset;
+mod loose_rows;
 mod mail_settings;
 mod mails;
 mod many_roots;
@@ -47,6 +51,7 @@ mod notifications;
 mod numbers;
 mod oidc;
 mod password_links;
+mod plain_sql;
 mod postgres;
 mod readers;
 mod report_views;
@@ -94,16 +99,20 @@ pub use deliveries::{Delivery, DeliveryAttempt, DeliveryStatus};
 pub(crate) use digests::{Column, Digest, Members};
 pub(crate) use drafts::DraftKey;
 pub use emitted::EmittedEvent;
+pub(crate) use erasures::AttachedFile;
+pub use erasures::Footprint;
 pub(crate) use forms::FormRow;
 pub use http_connections::{Authentication, ConnectionSettings, HttpConnection};
 pub(crate) use instances::StoredInstance;
 pub use instances::{Comparison, InstanceCursor, InstanceFilter, VariableCondition};
 pub(crate) use job_queue::{Destination, QueueFilter, QueuedJob};
+pub(crate) use loose_rows::{Layout, LooseRow, Part, Walk};
 pub(crate) use messages::Message;
 pub use model_drafts::ModelDraft;
 pub(crate) use news::{Topic, Watch};
 pub use notifications::{Notice, Notification};
 pub(crate) use numbers::Unnumbered;
+pub(crate) use plain_sql::Datum;
 use readers::Readers;
 pub(crate) use report_views::ViewRow;
 pub use retirements::Standing;
@@ -145,6 +154,7 @@ pub struct Store {
     commits: Arc<Commits>,
     /// The same PostgreSQL, past its pooler.
     direct: Option<postgres::Server>,
+    compactions: tokio::sync::Mutex<compaction::Compactions>,
 }
 
 impl Store {
@@ -160,6 +170,7 @@ impl Store {
             writer: Writer::start(database)?,
             commits: Arc::default(),
             direct: None,
+            compactions: Default::default(),
         })
     }
 

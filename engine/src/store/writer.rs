@@ -90,6 +90,8 @@ type Work<'a> = Box<dyn FnOnce(Db) -> LocalBoxFuture<'a, Result<()>> + 'a>;
 pub(super) enum Statements {
     One,
     Several,
+    /// Statements that may not stand in a transaction.
+    Untransacted,
 }
 
 pub(super) struct Pool {
@@ -118,7 +120,7 @@ impl Pool {
             None => Box::pin(self.database.connect(Purpose::Write)).await?,
         };
         let work = AssertUnwindSafe(work(db.clone())).catch_unwind();
-        let is_implicit = statements == Statements::One && matches!(db.link(), Link::Postgres { .. });
+        let is_implicit = statements == Statements::Untransacted || statements == Statements::One && matches!(db.link(), Link::Postgres { .. });
         let worked = match db.link() {
             _ if is_implicit => work.await,
             Link::Postgres { connection, .. } => {

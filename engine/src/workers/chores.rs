@@ -33,6 +33,8 @@ pub(super) async fn perform(tenant: &Tenant, chore: &Chore, claimed_until: Times
             }
             !has_more
         }
+        Chore::Expire => go_on(chore, crate::lifecycle::expire(tenant).await?, rows),
+        &Chore::Erase(id) => go_on(chore, crate::lifecycle::erase(tenant, id).await?, rows),
         Chore::MatchMessage(id) => tenant.match_message(*id, rows).await.map(|()| true)?,
         Chore::DeliverSignal(signal) => tenant.deliver_page(signal, rows).await.map(|()| false)?,
         Chore::Mail(errand) => Box::pin(tenant.run_errand(errand, rows)).await?,
@@ -46,6 +48,11 @@ pub(super) async fn perform(tenant: &Tenant, chore: &Chore, claimed_until: Times
         rows.finish(chore, claimed_until);
     }
     Ok(())
+}
+
+/// Whether the chore is finished.
+fn go_on(chore: &Chore, at: Option<Timestamp>, rows: &mut Rows) -> bool {
+    at.inspect(|at| rows.schedule(chore, *at)).is_none()
 }
 
 /// Whether the chore is obsolete.

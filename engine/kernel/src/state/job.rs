@@ -124,6 +124,10 @@ impl Wording {
         self.0.push(Segment::Secret(name, escape));
     }
 
+    pub(crate) fn plain_parts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.0.iter_mut().filter_map(|segment| if let Segment::Plain(text) = segment { Some(text) } else { None })
+    }
+
     pub(crate) fn bytes(&self) -> usize {
         let bytes = |segment: &Segment| match segment {
             Segment::Plain(text) => text.len(),

@@ -19,8 +19,19 @@ pub(crate) enum Slot {
     Spilled(ValueId),
 }
 
+impl Slot {
+    pub(crate) fn spilled(&self) -> Option<ValueId> {
+        if let Slot::Spilled(id) = self { Some(*id) } else { None }
+    }
+}
+
 impl Variables {
     pub fn names(&self) -> impl Iterator<Item = &Name> {
         self.0.keys()
+    }
+
+    /// Those whose values are records of their own.
+    pub fn spilled(&self) -> impl Iterator<Item = (&Name, ValueId)> {
+        self.0.iter().filter_map(|(name, slot)| Some((name, slot.spilled()?)))
     }
 }

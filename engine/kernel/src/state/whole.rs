@@ -45,7 +45,7 @@ impl State {
         })
     }
 
-    fn all_tokens(&self) -> Result<impl Iterator<Item = &Token>, Need> {
+    pub(crate) fn all_tokens(&self) -> Result<impl Iterator<Item = &Token>, Need> {
         if !self.has_all_parts {
             return Err(Need::AllParts);
         }

@@ -92,6 +92,7 @@ impl Generator {
             starter_users: vec![self.pick(NAMES).into(), "ann, bob".into()],
             starter_groups: vec![self.pick(NAMES).into()],
             max_transitions: Some(self.random.u64(..)),
+            personal: vec!["iban".into(), "salary:employee".into()],
             version_tag: Some("2.1".into()),
             history_time_to_live: Some("P30D".into()),
             ..Process::default()

@@ -8,6 +8,7 @@ mod http;
 mod mail;
 mod node;
 mod normalize;
+mod personal;
 mod scripts;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ pub use event::*;
 pub use http::*;
 pub use mail::*;
 pub use node::*;
+pub use personal::*;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize, Serializer};
 use stepwell_scripting::{Name, Script, SharedRules, Source, Template};
@@ -73,6 +75,10 @@ pub struct Process {
     /// How long the model proposes to keep ended instances, as an ISO 8601 duration.
     #[serde(default, skip_serializing_if = "is_default")]
     pub history_time_to_live: Option<String>,
+    /// The variables that go when a person is erased: `iban` is the initiator's, `phone:actor` is theirs who entered it,
+    /// and `salary:employee` belongs to the user whom the variable `employee` names.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub personal: Vec<String>,
     /// The modeller's name for this version, by which Camunda's workers can choose their jobs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub version_tag: Option<String>,

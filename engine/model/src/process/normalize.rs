@@ -10,7 +10,7 @@ impl Process {
         self.put_boundaries_beside_hosts();
         self.order_by_scope();
         self.settle_events();
-        for names in [&mut self.starter_users, &mut self.starter_groups] {
+        for names in [&mut self.starter_users, &mut self.starter_groups, &mut self.personal] {
             let each = names.iter().flat_map(|list| list.split(',')).map(str::trim).filter(|name| !name.is_empty());
             *names = each.map(str::to_owned).collect();
         }

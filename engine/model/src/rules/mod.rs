@@ -9,6 +9,7 @@ mod forms;
 mod ids;
 mod integrations;
 mod number;
+mod personal;
 mod references;
 mod scopes;
 mod scripts;
@@ -35,6 +36,7 @@ const RULES: &[fn(&Definition, &mut Findings)] = &[
     scripts::check,
     timers::check,
     number::check,
+    personal::check,
     forms::check_steps,
     dead_ends::check,
 ];

@@ -126,6 +126,11 @@ impl Rows {
 }
 
 impl Row {
+    /// Whether it is a root at any revision but its first.
+    pub(super) fn is_later_root(&self) -> bool {
+        self.write == Write::Root && self.cells[3].number() > Some(1)
+    }
+
     /// Roots are written in the order of their ids, so that two nodes cannot deadlock.
     pub(super) fn order(&self) -> (Write, Option<i64>) {
         (self.write, self.cells[1].number().filter(|_| self.write == Write::Root))

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use diesel::pg::Pg;
 use diesel::query_builder::{AstPass, QueryFragment, QueryId};
@@ -20,6 +20,11 @@ use crate::{Error, Result};
 
 /// A deadlock, and two commits of one batch that swap the same row.
 const POSTGRES_RACES: [&str; 2] = ["40P01", "21000"];
+
+/// A root that has expired must not be inserted anew by a restart, or by a node that still has its state.
+static SQLITE_ROOT_UPDATE: LazyLock<String> = LazyLock::new(|| Write::Root.shape().swap_in_place());
+/// The same on PostgreSQL, where a row that was inserted and not updated has no `xmax`.
+const POSTGRES_ROOT_CHECK: &str = "revision = 1 OR xmax <> 0";
 
 /// The rows of a batch that are written in one way.
 type Group<'a> = &'a [&'a Row];
@@ -98,7 +103,8 @@ fn write_each(connection: &mut SqliteConnection, group: Group<'_>) -> Result<()>
         _ => shape.insert_from(&format!("VALUES ({})", listed(shape.columns().map(|_| "?".into()), ", "))),
     });
     for row in group {
-        let written = diesel::RunQueryDsl::execute(Statement { text: &text, parameters: &row.cells }, connection)?;
+        let text: &str = if row.is_later_root() { &SQLITE_ROOT_UPDATE } else { &text };
+        let written = diesel::RunQueryDsl::execute(Statement { text, parameters: &row.cells }, connection)?;
         if written == 0 && matches!(shape.action, Action::Swap(_)) {
             return Err(lost());
         }
@@ -174,8 +180,10 @@ fn postgres_text(shapes: impl Iterator<Item = Shape>) -> String {
         let statement = match shape.action {
             Action::Delete => postgres_delete(&shape, &rows),
             Action::Swap(_) => {
-                checks.push(format!("expect_swapped((SELECT count(*) FROM part{number}), cardinality(${parameter}))"));
-                format!("{} RETURNING 1", shape.insert_from(&rows))
+                let swapped = format!("SELECT count(*) FROM part{number} WHERE holds");
+                checks.push(format!("expect_swapped(({swapped}), cardinality(${parameter}))"));
+                let holds = if shape.table == "instances" { POSTGRES_ROOT_CHECK } else { "TRUE" };
+                format!("{} RETURNING {holds} AS holds", shape.insert_from(&rows))
             }
             _ => shape.insert_from(&rows),
         };

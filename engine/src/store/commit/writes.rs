@@ -143,7 +143,7 @@ impl Write {
             Write::DropMessage => ("messages", "id", "", Delete),
             Write::SignalReceipt => ("signal_receipts", "signal, root", "", Insert),
             Write::Mail => ("mails", "id, serial", "status, created_at, due_at, attempts, error, letter", Ensure),
-            Write::Attachment => ("attachments", "root, file", "", Ensure),
+            Write::Attachment => ("attachments", "root, file", "uploader", Ensure),
             Write::DropUpload => ("uploads", "owner, file", "", Delete),
             Write::EmittedEvent => ("emitted_events", "id", "data", Insert),
             Write::Delivery => ("deliveries", "integration, id", "status, due_at, tries, kind, attempts, body", Insert),
@@ -158,6 +158,18 @@ impl Write {
 impl Shape {
     pub fn columns(&self) -> impl Iterator<Item = &'static str> + use<> {
         std::iter::once("tenant").chain(names(self.key)).chain(names(self.others))
+    }
+
+    /// For SQLite: an [`Action::Swap`] that inserts nothing. It takes the same parameters.
+    pub fn swap_in_place(&self) -> String {
+        let equal = |column: &str| {
+            let position = self.columns().position(|each| each == column).unwrap_or_default();
+            format!("{column} = ?{}", position + 1)
+        };
+        let changed = if let Action::Swap(columns) = self.action { columns } else { self.others };
+        let is_this_row = listed(std::iter::once("tenant").chain(names(self.key)).map(equal), " AND ");
+        let (table, settings) = (self.table, listed(names(changed).map(equal), ", "));
+        format!("UPDATE {table} SET {settings} WHERE {is_this_row} AND {} - 1", equal("revision"))
     }
 
     /// The statement that takes its rows from `source`, for any action but [`Action::Delete`].

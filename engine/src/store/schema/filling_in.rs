@@ -28,6 +28,7 @@ diesel::table! {
         tenant -> Integer,
         root -> BigInt,
         file -> Text,
+        uploader -> BigInt,
     }
 }
 

@@ -108,6 +108,7 @@ fn read_process(element: Element) -> Process {
         number: element.setting("number").map(str::to_owned),
         forbid: approvals::forbidden(element),
         max_transitions: element.count("maxTransitions"),
+        personal: names("personal").collect(),
         version_tag: element.setting("versionTag").map(str::to_owned),
         history_time_to_live: element.setting("historyTimeToLive").map(str::to_owned),
         line: element.line(),

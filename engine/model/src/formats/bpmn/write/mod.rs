@@ -101,6 +101,7 @@ impl<'a> Writer<'a> {
             .template("stepwell:title", &process.title)
             .optional("stepwell:number", process.number.as_ref())
             .optional("stepwell:forbid", list(&process.forbid.iter().map(|it| it.name().into()).collect::<Vec<_>>()))
+            .optional("stepwell:personal", list(&process.personal))
             .optional("stepwell:maxTransitions", process.max_transitions)
             .extensions(process.variables.iter().map(|variable| scripts::parameter("stepwell:variable", variable)))
             .extensions(process.listeners.iter().map(scripts::listener))

@@ -1,0 +1,206 @@
+//! Takes names and secrets out of texts and values, in any letter case and wherever they stand as whole words.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value as Json;
+use stepwell_scripting::{Fields, Name, Value};
+
+use crate::Escape;
+
+/// What stands where a secret was.
+pub const ERASED: &str = "[erased]";
+
+/// A shorter secret is too likely to be there by chance.
+const MIN_SECRET_CHARS: usize = 4;
+/// A longer one is known by its beginning, which also finds the excerpts that messages and titles quote.
+const MAX_COMPARED_SECRET_CHARS: usize = 40;
+const MAX_PHRASES: usize = 100_000;
+
+/// A tree of phrases, letter by letter. The work for a text does not grow with their number.
+#[derive(Clone, Debug, Default)]
+pub struct Eraser {
+    branches: BTreeMap<(usize, char), usize>,
+    phrases: BTreeMap<usize, Phrase>,
+    /// Each with its pseudonym.
+    lone_names: BTreeMap<String, Name>,
+}
+
+#[derive(Clone, Debug)]
+struct Phrase {
+    replacement: Name,
+    /// How many characters follow those that are compared.
+    rest: usize,
+    bounds: Bounds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Bounds {
+    Words,
+    /// `ann` is no part of `ann.jones` or `ann@example.com`, which may be someone else's.
+    Identifier,
+}
+
+impl Eraser {
+    /// Replaces a name wherever it stands, also as HTML, JSON and URLs spell it.
+    pub fn add_name(&mut self, name: &str, pseudonym: &Name) {
+        let bounds = if name.contains(' ') { Bounds::Words } else { Bounds::Identifier };
+        for spelling in spellings(name) {
+            self.add(&spelling, Phrase { replacement: pseudonym.clone(), rest: 0, bounds });
+        }
+    }
+
+    /// Replaces only a text that is exactly this name.
+    pub fn add_lone_name(&mut self, name: &str, pseudonym: &Name) {
+        self.lone_names.insert(name.into(), pseudonym.clone());
+    }
+
+    pub fn add_secret(&mut self, secret: &str) {
+        if secret.trim().chars().nth(MIN_SECRET_CHARS - 1).is_none() {
+            return;
+        }
+        for spelling in spellings(secret.trim()) {
+            let compared: String = spelling.chars().take(MAX_COMPARED_SECRET_CHARS).collect();
+            let rest = spelling[compared.len()..].chars().count();
+            self.add(&compared, Phrase { replacement: ERASED.into(), rest, bounds: Bounds::Words });
+        }
+    }
+
+    /// Of two that are spelt alike the first counts, as far as the longer reaches.
+    fn add(&mut self, text: &str, phrase: Phrase) {
+        if text.is_empty() || self.phrases.len() >= MAX_PHRASES {
+            return;
+        }
+        let end = text.chars().fold(0, |node, letter| {
+            let next = self.branches.len() + 1;
+            *self.branches.entry((node, folded(letter))).or_insert(next)
+        });
+        let rest = phrase.rest;
+        self.phrases.entry(end).and_modify(|known| known.rest = known.rest.max(rest)).or_insert(phrase);
+    }
+
+    /// The phrases with which the text begins, shortest first, each with the bytes that were compared.
+    fn beginning<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, &'a Phrase)> {
+        let nodes = text.char_indices().scan(0, move |node, (at, letter)| {
+            *node = *self.branches.get(&(*node, folded(letter)))?;
+            Some((at + letter.len_utf8(), *node))
+        });
+        nodes.filter_map(move |(length, node)| Some((length, self.phrases.get(&node)?)))
+    }
+
+    /// Whether any phrase occurs, as a word or not. It serves for stored records that have not been decoded.
+    pub fn may_change(&self, text: &str) -> bool {
+        text.char_indices().any(|(at, _)| self.beginning(&text[at..]).next().is_some())
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        if let Some(pseudonym) = self.lone_names.get(text) {
+            return pseudonym.to_string();
+        }
+        let (mut erased, mut at) = (String::with_capacity(text.len()), 0);
+        while let Some(letter) = text[at..].chars().next() {
+            let found = self.beginning(&text[at..]).filter(|(length, phrase)| phrase.fits(text, at, at + length));
+            match found.last() {
+                Some((length, phrase)) => {
+                    erased.push_str(&phrase.replacement);
+                    at += length + text[at + length..].chars().take(phrase.rest).map(char::len_utf8).sum::<usize>();
+                }
+                None => {
+                    erased.push(letter);
+                    at += letter.len_utf8();
+                }
+            }
+        }
+        erased
+    }
+
+    pub fn name(&self, name: &str) -> Name {
+        self.text(name).into()
+    }
+
+    /// Recurses no deeper than values nest.
+    pub fn value(&self, value: &Value) -> Value {
+        match value {
+            Value::Text(text) => self.text(text).into(),
+            Value::List(items) => items.iter().map(|item| self.value(item)).collect::<Vec<_>>().into(),
+            Value::Map(fields) => {
+                fields.iter().map(|(name, item)| (self.key(name).into(), self.value(item))).collect::<Fields>().into()
+            }
+            _ => value.clone(),
+        }
+    }
+
+    /// Recurses no deeper than JSON can be parsed.
+    pub fn json(&self, json: &Json) -> Json {
+        match json {
+            Json::String(text) => self.text(text).into(),
+            Json::Array(items) => items.iter().map(|item| self.json(item)).collect(),
+            Json::Object(fields) => fields.iter().map(|(name, item)| (self.key(name), self.json(item))).collect(),
+            _ => json.clone(),
+        }
+    }
+
+    /// A map may be keyed by people, but a secret that happens to read `name` must not rename that field.
+    fn key(&self, key: &str) -> String {
+        let erased = self.text(key);
+        if erased.contains(ERASED) && key.chars().all(char::is_alphabetic) { key.into() } else { erased }
+    }
+}
+
+impl Phrase {
+    fn fits(&self, text: &str, start: usize, end: usize) -> bool {
+        let (before, found, after) = (&text[..start], &text[start..end], &text[end..]);
+        !self.runs_on(found.chars().next(), before.chars().rev())
+            && (self.rest > 0 || !self.runs_on(found.chars().next_back(), after.chars()))
+    }
+
+    /// Whether the word at one edge of the phrase goes on beyond it.
+    fn runs_on(&self, edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool {
+        match beyond.next() {
+            Some('.' | '-' | '_' | '@') if self.bounds == Bounds::Identifier => beyond.next().is_some_and(is_in_word),
+            next => next.is_some_and(is_in_word) && edge.is_some_and(is_in_word),
+        }
+    }
+}
+
+/// Scripts such as Chinese, Japanese and Thai have no spaces, so there a word can end anywhere.
+fn is_in_word(letter: char) -> bool {
+    letter.is_alphanumeric() && !matches!(letter, '\u{e00}'..='\u{eff}' | '\u{2e80}'..)
+}
+
+fn folded(letter: char) -> char {
+    if letter.is_whitespace() { ' ' } else { letter.to_lowercase().next().unwrap_or(letter) }
+}
+
+fn spellings(text: &str) -> [String; 6] {
+    let [markup, json, url] = [Escape::Markup, Escape::Json, Escape::Url].map(|escape| escape.apply(text));
+    // Templates of mail escape two more signs, and in another way.
+    let mailed = markup.replace("&#39;", "&#x27;").replace('/', "&#x2f;");
+    [text.into(), text.replace(' ', "_"), markup, mailed, json, url]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_and_secrets_go_wherever_they_stand_as_words_and_nowhere_else() {
+        let (mut eraser, pseudonym) = (Eraser::default(), Name::from("X"));
+        ["ann", "Ann O'Neil", "ann@example.com", "张伟"].iter().for_each(|name| eraser.add_name(name, &pseudonym));
+        eraser.add_lone_name("will", &pseudonym);
+        let long = "my knee has hurt since the day that I fell off the ladder";
+        ["DE89 3704", "no", long].iter().for_each(|secret| eraser.add_secret(secret));
+        for (text, erased) in [
+            ("Ask ANN, or ann o'neil.", "Ask X, or X."),
+            ("annual plan of joann, ann.jones, ann@other.org", "annual plan of joann, ann.jones, ann@other.org"),
+            ("<ann@example.com> Ann O&#39;Neil /Ann%20O%27Neil/ Ann_O'Neil.pdf", "<X> X /X/ X.pdf"),
+            ("请张伟审批", "请X审批"),
+            ("I will, no", "I will, no"),
+            ("will", "X"),
+            ("Pay DE89 3704 now", "Pay [erased] now"),
+            (&format!("({long}) ok"), "([erased]) ok"),
+            (&format!("is \"{}…", &long[..45]), "is \"[erased]"),
+        ] {
+            assert_eq!(eraser.text(text), erased);
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! How long a tenant keeps what.
+
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Span, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::{MAX_PAGE_ITEMS, PageRequest, Result, Tenant};
+
+/// An administrator's settings. Where there are no days, nothing expires.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Periods {
+    pub enabled: bool,
+    /// For the processes that have no other period.
+    pub days: Option<u32>,
+    /// Whether a model's proposal comes before `days`.
+    pub follow_models: bool,
+    /// For the audit log, and for batches that have ended.
+    pub audit_days: Option<u32>,
+    /// These come before all else.
+    pub processes: BTreeMap<String, Option<u32>>,
+}
+
+/// How long the roots of one process are kept after their end.
+pub struct ProcessPeriod {
+    pub process: String,
+    pub name: Option<String>,
+    pub has_own_period: bool,
+    /// By its latest version.
+    pub proposed_days: Option<u32>,
+    pub days: Option<u32>,
+}
+
+impl Periods {
+    /// A hundred years.
+    pub const MAX_DAYS: u32 = 36_500;
+
+    /// In the order of the processes' keys.
+    pub(crate) async fn of_processes(&self, tenant: &Tenant) -> Result<Vec<ProcessPeriod>> {
+        let (mut periods, mut request) = (Vec::new(), PageRequest { first: MAX_PAGE_ITEMS, after: None });
+        loop {
+            let page = tenant.read().await?.latest_versions(&request).await?;
+            for version in page.items {
+                let deployed = tenant.definition(version.id()).await?;
+                let proposed_days = deployed.definition.process().history_time_to_live.as_deref().and_then(whole_days);
+                let own = self.processes.get(&version.key).copied();
+                let days = own.unwrap_or(proposed_days.filter(|_| self.follow_models).or(self.days));
+                request.after = Some(version.key.clone());
+                let (process, name, has_own_period) = (version.key, version.name, own.is_some());
+                periods.push(ProcessPeriod { process, name, has_own_period, proposed_days, days });
+            }
+            if !page.has_more {
+                return Ok(periods);
+            }
+        }
+    }
+}
+
+pub(super) fn days_before(time: Timestamp, days: u32) -> Timestamp {
+    time - SignedDuration::from_hours(i64::from(days) * 24)
+}
+
+/// Months, years and parts of a day are rounded up, so that nothing goes early.
+fn whole_days(duration: &str) -> Option<u32> {
+    let span: Span = duration.trim().parse().ok().filter(|span: &Span| !span.is_negative())?;
+    let time = SignedDuration::try_from(span.years(0).months(0).weeks(0).days(0)).ok()?;
+    let parts = [(span.get_years().into(), 366), (span.get_months(), 31), (span.get_weeks(), 7), (span.get_days(), 1)];
+    let days: i64 = parts.into_iter().map(|(count, days): (i32, i64)| i64::from(count) * days).sum();
+    let days = days.unsigned_abs() + time.as_secs().unsigned_abs().div_ceil(24 * 3600);
+    u32::try_from(days).ok().filter(|days| *days <= Periods::MAX_DAYS)
+}
