@@ -119,7 +119,8 @@ struct Slice {
 impl Slice {
     async fn load(tenant: Tenant) -> Result<Self> {
         let retention = tenant.read().await?.retention().await?;
-        let periods = if retention.periods.enabled { retention.periods.of_processes(&tenant).await? } else { Vec::new() };
+        let periods =
+            if retention.periods.enabled { retention.periods.of_processes(&tenant).await? } else { Vec::new() };
         Ok(Slice { pass: retention.pass.clone().unwrap_or_default(), tenant, retention, periods })
     }
 

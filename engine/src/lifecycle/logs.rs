@@ -137,7 +137,9 @@ pub(super) fn edit_event(event: &mut LooseRow, edit: impl FnOnce(&mut Json)) {
 
 /// What is left says only what happened, to which instance, and by whom.
 pub(super) fn strip_event(data: &mut Json) {
-    for (place, blank) in [("/variables", serde_json::json!({})), ("/payload", Json::Null), ("/instance/businessKey", Json::Null)] {
+    for (place, blank) in
+        [("/variables", serde_json::json!({})), ("/payload", Json::Null), ("/instance/businessKey", Json::Null)]
+    {
         if let Some(value) = data.pointer_mut(place) {
             *value = blank;
         }

@@ -152,7 +152,8 @@ async fn identity(db: &TenantDb, bounds: KeyBounds, id: UserId, other_names: &[S
     for (at, name) in other_names.iter().enumerate() {
         further.push(names::line(&format!("otherNames.{at}"), name, MAX_OTHER_NAME_CHARS)?);
     }
-    let (pseudonym, names) = (format!("{ERASED_USERNAME_PREFIX}{}", id.0).into(), vec![user.person.username.to_string()]);
+    let (pseudonym, names) =
+        (format!("{ERASED_USERNAME_PREFIX}{}", id.0).into(), vec![user.person.username.to_string()]);
     let mut identity = Identity { id, pseudonym, names, shared_names: Vec::new() };
     for name in further {
         let list = if db.is_name_shared(id, &name).await? { &mut identity.shared_names } else { &mut identity.names };

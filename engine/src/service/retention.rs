@@ -71,7 +71,8 @@ pub async fn preview(caller: &Caller, new: NewPeriods) -> Result<Vec<Forecast>> 
             for _ in 0..pages_left.clamp(1, MAX_FORECAST_PAGES_PER_PROCESS) {
                 let Some(after) = rest else { break };
                 let page = Candidates::after(&tenant, &period.process, days, after).await?;
-                (instances, rest, pages_left) = (instances + page.expired.len(), page.rest, pages_left.saturating_sub(1));
+                (instances, rest, pages_left) =
+                    (instances + page.expired.len(), page.rest, pages_left.saturating_sub(1));
                 tokio::task::yield_now().await;
             }
             forecasts.push(Forecast { period, instances, has_more: rest.is_some() });

@@ -51,7 +51,8 @@ impl Store {
         let (reply, answer) = oneshot::channel();
         self.writer.spawn(move |pool| {
             Box::pin(async move {
-                let work = pool.transact(Statements::Untransacted, Box::new(|db| Box::pin(async move { rewrite(&db) })));
+                let work =
+                    pool.transact(Statements::Untransacted, Box::new(|db| Box::pin(async move { rewrite(&db) })));
                 let _ = reply.send(work.await);
             })
         })?;

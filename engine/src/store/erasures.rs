@@ -78,8 +78,9 @@ impl TenantDb {
     /// What a first attempt noted stays, since a second may find less.
     pub(crate) async fn note_erased_root(&self, erasure: i64, root: RootId, secrets: &[String]) -> Result<()> {
         let values = format!("{}, {erasure}, {}, $1", self.tenant, root.0);
-        let statement =
-            format!("INSERT INTO erased_roots (tenant, erasure, root, secrets) VALUES ({values}) ON CONFLICT DO NOTHING");
+        let statement = format!(
+            "INSERT INTO erased_roots (tenant, erasure, root, secrets) VALUES ({values}) ON CONFLICT DO NOTHING"
+        );
         self.change_rows(statement, vec![Datum::Bytes(Some(encode(&secrets)))]).await.map(drop)
     }
 
@@ -126,7 +127,10 @@ impl TenantDb {
         let own = self.own();
         let used = format!("SELECT definition FROM instances WHERE {own} AND root = {}", root.0);
         let keys = format!("SELECT process FROM definitions WHERE {own} AND id IN ({used})");
-        self.select_numbers(format!("{used} UNION SELECT definition FROM processes WHERE {own} AND process IN ({keys})")).await
+        self.select_numbers(format!(
+            "{used} UNION SELECT definition FROM processes WHERE {own} AND process IN ({keys})"
+        ))
+        .await
     }
 
     pub(crate) async fn attached_files(&self, root: RootId) -> Result<Vec<AttachedFile>> {
@@ -137,7 +141,11 @@ impl TenantDb {
             root.0
         );
         let file = |row: &Vec<Datum>| {
-            Some(AttachedFile { id: row[0].text()?.into(), name: row[1].text()?.into(), uploader: UserId(row[2].number()?) })
+            Some(AttachedFile {
+                id: row[0].text()?.into(),
+                name: row[1].text()?.into(),
+                uploader: UserId(row[2].number()?),
+            })
         };
         Ok(self.select_cells(statement, Vec::new()).await?.iter().filter_map(file).collect())
     }
@@ -150,7 +158,9 @@ impl TenantDb {
     /// For a deleted row of a tenant's table, which otherwise keeps its key.
     pub(crate) async fn forget_row_key(&self, table: i64, key: &str) -> Result<()> {
         let rows = format!("table_rows WHERE {} AND table_id = {table}", self.own());
-        self.change_rows(format!("DELETE FROM {rows} AND row_key = $1 AND data IS NULL"), vec![text(key)]).await.map(drop)
+        self.change_rows(format!("DELETE FROM {rows} AND row_key = $1 AND data IS NULL"), vec![text(key)])
+            .await
+            .map(drop)
     }
 
     /// Whether another user has this as their name, address or username.
@@ -198,7 +208,8 @@ impl TenantDb {
     pub(crate) async fn footprint_of_user(&self, user: UserId) -> Result<Footprint> {
         let (own, id) = (self.own(), user.0);
         let started = format!("readers WHERE {own} AND audience = '{}'", Audience::initiator(user).0);
-        let status = format!("SELECT status FROM instances WHERE {own} AND instances.root = readers.root AND serial = 0");
+        let status =
+            format!("SELECT status FROM instances WHERE {own} AND instances.root = readers.root AND serial = 0");
         self.footprint([
             started.clone(),
             format!("{started} AND ({status}) < 2"),

@@ -53,8 +53,9 @@ impl TenantDb {
     }
 
     pub(super) async fn swap_record(&self, table: &str, condition: &str, revision: i64, data: Vec<u8>) -> Result<()> {
-        let text =
-            format!("UPDATE {table} SET revision = revision + 1, data = $1 WHERE {condition} AND revision = {revision}");
+        let text = format!(
+            "UPDATE {table} SET revision = revision + 1, data = $1 WHERE {condition} AND revision = {revision}"
+        );
         match self.change_rows(text, vec![Datum::Bytes(Some(data))]).await? {
             0 => Err(crate::Error::Conflict("Another change came first.".into())),
             _ => Ok(()),
@@ -62,12 +63,22 @@ impl TenantDb {
     }
 
     /// The first roots of a process with `after < id <= last`.
-    pub(crate) async fn root_rows_between(&self, key: &str, (after, last): (i64, i64), limit: usize) -> Result<Vec<RootRow>> {
+    pub(crate) async fn root_rows_between(
+        &self,
+        key: &str,
+        (after, last): (i64, i64),
+        limit: usize,
+    ) -> Result<Vec<RootRow>> {
         let process = Datum::Text(Some(indexed(key).into_owned()));
         self.first_root_rows(&format!("process = $1 AND root > {after} AND root <= {last}"), vec![process], limit).await
     }
 
-    pub(super) async fn first_root_rows(&self, condition: &str, parameters: Vec<Datum>, limit: usize) -> Result<Vec<RootRow>> {
+    pub(super) async fn first_root_rows(
+        &self,
+        condition: &str,
+        parameters: Vec<Datum>,
+        limit: usize,
+    ) -> Result<Vec<RootRow>> {
         let text = format!(
             "SELECT root, revision, quarantine AS quarantine_text, state AS state_bytes FROM instances \
              WHERE {} AND {condition} AND serial = 0 ORDER BY root LIMIT {limit}",
@@ -103,7 +114,8 @@ impl TenantDb {
     /// and [`Self::remove_remains`] takes the rest of their rows.
     pub(crate) async fn remove_roots(&self, key: &str, roots: &[(i64, i64)], readers: Readership) -> Result<Vec<i64>> {
         let ids: Vec<i64> = roots.iter().map(|(root, _)| *root).collect();
-        let revisions: Vec<String> = roots.iter().map(|(root, revision)| format!("WHEN {root} THEN {revision}")).collect();
+        let revisions: Vec<String> =
+            roots.iter().map(|(root, revision)| format!("WHEN {root} THEN {revision}")).collect();
         let text = format!(
             "DELETE FROM instances WHERE {} AND {} AND serial = 0 AND revision = CASE root {} END RETURNING root",
             self.own(),
@@ -153,17 +165,24 @@ impl TenantDb {
     /// With its file, unless another root has that too.
     pub(crate) async fn remove_attachment(&self, root: i64, file: &str) -> Result<()> {
         let (own, file) = (self.own(), vec![Datum::Text(Some(file.into()))]);
-        self.change_rows(format!("DELETE FROM attachments WHERE {own} AND root = {root} AND file = $1"), file.clone()).await?;
+        self.change_rows(format!("DELETE FROM attachments WHERE {own} AND root = {root} AND file = $1"), file.clone())
+            .await?;
         let is_attached = format!("EXISTS (SELECT 1 FROM attachments WHERE {own} AND file = $1)");
-        self.change_rows(format!("DELETE FROM files WHERE {own} AND id = $1 AND NOT {is_attached}"), file).await.map(drop)
+        self.change_rows(format!("DELETE FROM files WHERE {own} AND id = $1 AND NOT {is_attached}"), file)
+            .await
+            .map(drop)
     }
 
     pub(crate) async fn existing_roots(&self, roots: &[i64]) -> Result<Vec<i64>> {
         if roots.is_empty() {
             return Ok(Vec::new());
         }
-        self.select_numbers(format!("SELECT root FROM instances WHERE {} AND {} AND serial = 0", self.own(), among(roots)))
-            .await
+        self.select_numbers(format!(
+            "SELECT root FROM instances WHERE {} AND {} AND serial = 0",
+            self.own(),
+            among(roots)
+        ))
+        .await
     }
 
     /// Removes some of the audit log and of the batches that are older. Says whether more may be left.

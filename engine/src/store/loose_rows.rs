@@ -103,7 +103,10 @@ impl LooseRow {
     }
 
     fn position(&self, column: &str) -> usize {
-        self.layout.parts().position(|part| part.name() == column).expect("only the columns of its layout are asked for")
+        self.layout
+            .parts()
+            .position(|part| part.name() == column)
+            .expect("only the columns of its layout are asked for")
     }
 
     pub fn number(&self, column: &str) -> Option<i64> {

@@ -5,13 +5,13 @@ use diesel::sql_types::Bool;
 use stepwell_kernel::{DefinitionId, RootId, Status};
 use stepwell_scripting::Name;
 
-use super::{Datum, Root};
 use super::audiences::{Reach, within_reach};
 use super::codec::decode;
 use super::instances::status_number;
 use super::keyset::among;
 use super::prelude::*;
 use super::schema::instances;
+use super::{Datum, Root};
 
 /// A root's row, not yet decoded: one that is damaged must not fail the others.
 #[derive(Queryable)]

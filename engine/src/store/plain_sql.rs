@@ -108,7 +108,8 @@ impl TenantDb {
         const ROWS_PER_REMOVAL: usize = 2_000;
         let rows = format!("{table} WHERE {} AND {condition}", self.own());
         let first = format!("SELECT {key} FROM {rows} ORDER BY {key} LIMIT {ROWS_PER_REMOVAL}");
-        let last = format!("SELECT {key} FROM ({first}) AS oldest ORDER BY {} DESC LIMIT 1", key.replace(',', " DESC,"));
+        let last =
+            format!("SELECT {key} FROM ({first}) AS oldest ORDER BY {} DESC LIMIT 1", key.replace(',', " DESC,"));
         Ok(self.remove_all(table, &format!("{condition} AND ({key}) <= ({last})")).await? >= ROWS_PER_REMOVAL)
     }
 }

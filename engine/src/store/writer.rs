@@ -120,7 +120,8 @@ impl Pool {
             None => Box::pin(self.database.connect(Purpose::Write)).await?,
         };
         let work = AssertUnwindSafe(work(db.clone())).catch_unwind();
-        let is_implicit = statements == Statements::Untransacted || statements == Statements::One && matches!(db.link(), Link::Postgres { .. });
+        let is_implicit = statements == Statements::Untransacted
+            || statements == Statements::One && matches!(db.link(), Link::Postgres { .. });
         let worked = match db.link() {
             _ if is_implicit => work.await,
             Link::Postgres { connection, .. } => {

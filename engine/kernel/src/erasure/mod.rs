@@ -59,7 +59,9 @@ impl Erasure {
     /// Nothing, if the value is a reference to a file that goes. Recurses no deeper than values nest.
     fn without_files(&self, value: &Value) -> Option<Value> {
         Some(match value {
-            Value::Map(fields) if fields.get("id").and_then(Value::as_text).is_some_and(|id| self.files.contains(id)) => {
+            Value::Map(fields)
+                if fields.get("id").and_then(Value::as_text).is_some_and(|id| self.files.contains(id)) =>
+            {
                 return None;
             }
             Value::Map(fields) => {

@@ -44,7 +44,9 @@ impl Erasure {
                 Body::Loop(counters) => counters.elements.as_ref().and_then(Slot::spilled),
                 _ => None,
             };
-            for (name, id) in token.variables.spilled().map(|(name, id)| (Some(name), id)).chain(items.map(|id| (None, id))) {
+            for (name, id) in
+                token.variables.spilled().map(|(name, id)| (Some(name), id)).chain(items.map(|id| (None, id)))
+            {
                 match state.value(id) {
                     Ok(value) => {
                         let erased = name.map_or_else(|| self.items(value), |name| self.variable(name, value));

@@ -143,7 +143,9 @@ impl Erasure {
                 Value::Null | Value::Bool(_) => {}
                 Value::List(items) => pending.extend(items.iter()),
                 // A file's type and size are no secrets, and other files have them too.
-                Value::Map(fields) if fields.get("id").and_then(Value::as_text).is_some_and(|id| files.contains_key(id)) => {
+                Value::Map(fields)
+                    if fields.get("id").and_then(Value::as_text).is_some_and(|id| files.contains_key(id)) =>
+                {
                     pending.extend(fields.get("name"));
                 }
                 Value::Map(fields) => pending.extend(fields.values()),

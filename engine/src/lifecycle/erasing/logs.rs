@@ -69,9 +69,15 @@ impl Slice {
             let roots: Vec<Option<i64>> = page.iter().map(|row| log.root(row)).collect();
             let named: Vec<i64> = roots.iter().flatten().copied().collect();
             let emptied = db.erased_roots(self.erasure.id, &named).await?;
+            let is_sent = matches!(log, Log::Deliveries | Log::Mails);
+            let existing = if is_sent { db.existing_roots(&named).await? } else { named };
             for (row, root) in page.iter_mut().zip(roots) {
+                // It was still to be sent when its root expired, and nothing says any more whose its values are.
+                let is_left_over =
+                    |root| !existing.contains(&root) && row.texts().any(|it| erasers.names.may_change(&it));
+                let is_emptied = root.is_some_and(|root| emptied.contains(&root) || is_left_over(root));
                 // What cannot be read has been logged, and cannot be shown to be harmless.
-                if erasers.edit(log, row, root.is_some_and(|root| emptied.contains(&root))).is_err() {
+                if erasers.edit(log, row, is_emptied).is_err() {
                     row.discard();
                 }
             }

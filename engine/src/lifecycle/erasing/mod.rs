@@ -156,7 +156,9 @@ impl Slice {
                 Some(bookmark) => Progress::Logs(bookmark),
                 None => return self.forget().await,
             },
-            Progress::Compacting(since) if engine.store().compact(since, now).await? => Progress::Finished(engine.now()),
+            Progress::Compacting(since) if engine.store().compact(since, now).await? => {
+                Progress::Finished(engine.now())
+            }
             Progress::Compacting(_) => return Ok(Some(now + SETTLING_TIME)),
             Progress::Finished(_) => return Ok(None),
         };

@@ -6,8 +6,10 @@ use stepwell_kernel::erasure::Identity;
 
 use super::Slice;
 use super::root::{HISTORY, INSTANCES, RECORDS, TASKS};
-use crate::Result;
 use crate::store::Root;
+use crate::{Error, Result};
+
+const ATTEMPTS_PER_ROOT: usize = 3;
 
 impl Slice {
     /// Gives the last root that it has dealt with, if more are left.
@@ -25,7 +27,7 @@ impl Slice {
                 after = row.id().0;
                 match row.decode() {
                     Ok((root, _)) if suspects.contains(&after) || self.is_awaited_in(&root) => {
-                        self.erasure.changed += u64::from(Box::pin(self.erase_root(root)).await?);
+                        self.try_root(root).await?
                     }
                     Ok(_) => {}
                     Err(_) => self.erasure.unreadable += 1,
@@ -37,6 +39,18 @@ impl Slice {
                 }
             }
         }
+    }
+
+    /// A root with a damaged record fails every time, and must not keep the person in all the others.
+    async fn try_root(&mut self, root: Root) -> Result<()> {
+        for _ in 0..ATTEMPTS_PER_ROOT {
+            match Box::pin(self.erase_root(root.clone())).await {
+                Err(Error::Internal(_)) => {}
+                outcome => return outcome.map(|has_changed| self.erasure.changed += u64::from(has_changed)),
+            }
+        }
+        self.erasure.unreadable += 1;
+        Ok(())
     }
 
     /// Where its head alone cannot tell, they may be.
