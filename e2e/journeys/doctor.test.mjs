@@ -1,11 +1,10 @@
 // Instances explain themselves, and the doctor finds each kind of fault that is planted for it.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
-import { Server, eventually, fails, journey, sql, stepwell } from "../harness/index.mjs";
+import { Server, eventually, fails, journey, stepwell } from "../harness/index.mjs";
+import { plant } from "../harness/planting.mjs";
 import { act, line, look, start } from "../harness/processes.mjs";
 
 const DAY_MICROS = 86_400_000_000;
@@ -29,17 +28,6 @@ const DOOMED = {
     { from: "join", to: "end" },
   ],
 };
-
-/**
- * Changes the server's rows behind its back.
- * @param {Server} server
- * @param {string} statement
- */
-async function plant(server, statement) {
-  if (server.databaseUrl) return sql(server.databaseUrl, statement);
-  const program = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
-  return execFileSync("python3", ["-c", program, join(server.data, "stepwell.db"), statement]);
-}
 
 /** @param {{ id: string }} instance */
 const rootOf = ({ id }) => BigInt(`0x${id}`);

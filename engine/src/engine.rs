@@ -13,6 +13,7 @@ use crate::identity::Identity;
 use crate::mail::PlatformMail;
 use crate::outbound::{AllowedRange, Outbound};
 use crate::runtime::Runtime;
+use crate::shares::Shares;
 use crate::store::Store;
 use crate::tenant::Tenants;
 use crate::workers::Workers;
@@ -50,6 +51,7 @@ pub(crate) struct Shared {
     pub secret_key: SecretKey,
     pub outbound: Outbound,
     pub tenants: Tenants,
+    pub shares: Shares,
     pub directory: Directory,
     pub runtime: Runtime,
     pub workers: Workers,
@@ -86,6 +88,7 @@ impl Engine {
             secret_key,
             outbound: Outbound::new(settings.allow_outbound),
             tenants: Tenants::new(),
+            shares: Shares::default(),
             directory: Directory::new(),
             runtime: Runtime::new()?,
             workers: Workers::default(),

@@ -31,6 +31,9 @@ pub enum Error {
     /// The message names the limit.
     #[error("{0}")]
     LimitExceeded(String),
+    /// The tenant has reached a limit that the operator sets. The same request may succeed later.
+    #[error("{0}")]
+    ShareUsedUp(String),
     /// Trying again may succeed.
     #[error("{0}")]
     Unavailable(String),
@@ -68,7 +71,7 @@ impl Error {
             Self::Conflict(_) => "CONFLICT",
             Self::InvalidInput(_) => "INVALID_INPUT",
             Self::InvalidModel(_) => "INVALID_MODEL",
-            Self::LimitExceeded(_) => "LIMIT_EXCEEDED",
+            Self::LimitExceeded(_) | Self::ShareUsedUp(_) => "LIMIT_EXCEEDED",
             Self::Unavailable(_) | Self::Internal(_) => "UNAVAILABLE",
         }
     }

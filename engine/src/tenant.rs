@@ -13,6 +13,7 @@ use quick_cache::sync::Cache;
 use stepwell_model::schedule::Calendar;
 
 use crate::events::Integrations;
+use crate::shares::{Limits, Share};
 use crate::store::{Revised, TenantDb, TenantRow, TenantStatus};
 use crate::{ApiKeyId, Engine, Result};
 
@@ -42,6 +43,8 @@ struct Snapshot {
     zone: TimeZone,
     calendar: Arc<Calendar>,
     has_addresses: bool,
+    limits: Limits,
+    share: Arc<Share>,
     /// The row's, until a change is made through a handle: the rest of that request must see what it changed.
     revisions: Revisions,
     /// At hand, because every step asks who wants its events.
@@ -84,6 +87,11 @@ impl Tenants {
         Self { snapshots: Cache::new(MAX_CACHED_TENANTS), changed_at: Mutex::new(Instant::now()) }
     }
 
+    /// Call it after a transaction that has changed a tenant's row, or may have.
+    pub(crate) fn note_change(&self) {
+        *self.changed_at.lock() = Instant::now();
+    }
+
     fn fresh(&self, id: TenantId) -> Option<Arc<Snapshot>> {
         let snapshot = self.snapshots.get(&id)?;
         (snapshot.asked_at > *self.changed_at.lock() && snapshot.asked_at.elapsed() < MAX_ROW_AGE).then_some(snapshot)
@@ -122,7 +130,9 @@ impl Engine {
             _ => self.store().read().await?.tenant(id).has_addresses().await?,
         };
         let integrations = Mutex::new(integrations);
-        let snapshot = Arc::new(Snapshot { row, zone, calendar, has_addresses, revisions, integrations, asked_at });
+        let (limits, share) = (Limits::in_row(&row)?, self.0.shares.of(id));
+        let snapshot =
+            Arc::new(Snapshot { row, zone, calendar, has_addresses, limits, share, revisions, integrations, asked_at });
         self.0.tenants.snapshots.insert(id, snapshot.clone());
         Ok(snapshot)
     }
@@ -149,6 +159,14 @@ impl Tenant {
     /// Whether it may be served, and have work done for it.
     pub fn is_active(&self) -> bool {
         self.row().status() == TenantStatus::Active
+    }
+
+    pub(crate) fn limits(&self) -> &Limits {
+        &self.snapshot.limits
+    }
+
+    pub(crate) fn share(&self) -> &Arc<Share> {
+        &self.snapshot.share
     }
 
     /// The zone in which the tenant's dates and schedules are meant.
@@ -193,9 +211,12 @@ impl Tenant {
         self.snapshot.revisions.of(revised).load(Ordering::Acquire)
     }
 
-    /// This thread's read connection.
+    /// A read connection of this thread's.
     pub(crate) async fn read(&self) -> Result<TenantDb> {
-        Ok(self.engine.store().read().await?.tenant(self.id()))
+        Ok(match self.share().reads.clone().try_acquire_owned() {
+            Ok(place) => self.engine.store().read().await?.tenant(self.id()).holding(place),
+            Err(_) => self.engine.store().read_in_overflow().await?.tenant(self.id()),
+        })
     }
 
     /// A transaction that changes nothing cached. See [`crate::store::Store::write`].
@@ -204,7 +225,9 @@ impl Tenant {
         work: impl AsyncFnOnce(TenantDb) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (id, api_key) = (self.id(), self.api_key);
-        self.engine.store().write(async move |db| work(db.tenant(id).through(api_key)).await).await
+        let place = self.share().transactions.clone().acquire_owned().await.map_err(crate::Error::internal)?;
+        self.note_written(0);
+        self.engine.store().write(async move |db| work(db.tenant(id).through(api_key).holding(place)).await).await
     }
 
     /// A transaction that changes cached things. Those of one tenant run one at a time, across all nodes.
@@ -218,7 +241,7 @@ impl Tenant {
             Ok((revision, work(db).await?))
         }))
         .await;
-        *self.engine.0.tenants.changed_at.lock() = Instant::now();
+        self.engine.0.tenants.note_change();
         let (revision, made) = outcome?;
         self.snapshot.revisions.of(revised).fetch_max(revision, Ordering::Release);
         Ok(made)

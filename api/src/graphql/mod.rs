@@ -56,6 +56,7 @@ pub mod scalars;
 mod secrets;
 mod sessions;
 mod shared_rules;
+mod shares;
 mod stand_ins;
 mod table_import;
 mod table_rows;
@@ -120,7 +121,7 @@ struct Query(
 #[derive(MergedObject, Default)]
 struct Mutation(
     sessions::SessionMutations,
-    tenants::TenantMutations,
+    PlatformMutations,
     users::UserMutations,
     user_import::ImportMutations,
     roles::RoleMutations,
@@ -160,6 +161,10 @@ struct RecordQueries(audit::AuditQueries, retention::RetentionQueries, erasure::
 /// Retention and erasure.
 #[derive(MergedObject, Default)]
 struct RecordMutations(retention::RetentionMutations, erasure::ErasureMutations);
+
+/// Tenants, and their shares.
+#[derive(MergedObject, Default)]
+struct PlatformMutations(tenants::TenantMutations, shares::ShareMutations);
 
 /// Figures, reports and exports.
 #[derive(MergedObject, Default)]

@@ -1,18 +1,34 @@
 //! Tenants.
 
-use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use async_graphql::{ComplexObject, Context, Enum, ID, InputObject, Object, SimpleObject};
 use stepwell_engine::Result;
 use stepwell_engine::clock::instant;
-use stepwell_engine::service::tenants;
-use stepwell_engine::store::TenantRow;
+use stepwell_engine::service::{shares, tenants};
+use stepwell_engine::store::{self, TenantRow};
 
 use super::caller;
 use super::paging::{Connection, page_request};
 use super::scalars::DateTime;
+use super::shares::TenantShares;
+
+/// Whether a tenant runs.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "store::TenantStatus")]
+enum TenantStatus {
+    /// It is served, and its background work is done.
+    Active,
+    /// The operator has stopped it. Its data is kept.
+    Suspended,
+    /// It is being read from an archive.
+    Importing,
+    /// Its data is being removed.
+    Deleting,
+}
 
 /// An organisation. It shares no users, processes or data with any other.
 #[derive(SimpleObject)]
-struct Tenant {
+#[graphql(complex)]
+pub(super) struct Tenant {
     /// The tenant's id.
     id: ID,
     /// What its users give as `tenant` when they sign in.
@@ -23,11 +39,28 @@ struct Tenant {
     time_zone: String,
     /// When it was created.
     created_at: DateTime,
+    /// Whether it runs.
+    status: TenantStatus,
+    #[graphql(skip)]
+    row: TenantRow,
+    /// Counted together with the rest of its page, if it is in a list.
+    #[graphql(skip)]
+    running_instances: Option<i64>,
+}
+
+#[ComplexObject]
+impl Tenant {
+    /// What it uses, against each of its limits. The operator and its own administrators only.
+    async fn shares(&self, context: &Context<'_>) -> Result<TenantShares> {
+        Ok(shares::usage(caller(context), &self.row, self.running_instances).await?.into())
+    }
 }
 
 impl From<TenantRow> for Tenant {
-    fn from(TenantRow { id, slug, name, time_zone, created_at, .. }: TenantRow) -> Self {
-        Self { id: id.into(), slug, name, time_zone, created_at: DateTime(instant(created_at)) }
+    fn from(row: TenantRow) -> Self {
+        let TenantRow { id, slug, name, time_zone, created_at, .. } = row.clone();
+        let (created_at, status) = (DateTime(instant(created_at)), row.status().into());
+        Self { id: id.into(), slug, name, time_zone, created_at, status, row, running_instances: None }
     }
 }
 
@@ -74,7 +107,21 @@ impl TenantQueries {
         #[graphql(desc = "The previous page's `endCursor`.")] after: Option<String>,
     ) -> Result<Connection<Tenant>> {
         let page = tenants::list(caller(context), &page_request(first, after)?).await?;
-        Ok(Connection::new(page, |row| row.slug.clone(), Tenant::from))
+        let running = shares::running_instances(caller(context), &page.items).await?;
+        let node = |row: TenantRow| {
+            let running_instances = Some(running.get(&row.id).copied().unwrap_or_default());
+            Tenant { running_instances, ..row.into() }
+        };
+        Ok(Connection::new(page, |row| row.slug.clone(), node))
+    }
+
+    /// One tenant. The operator only.
+    async fn tenant_by_slug(
+        &self,
+        context: &Context<'_>,
+        #[graphql(desc = "The tenant's slug.")] slug: String,
+    ) -> Result<Option<Tenant>> {
+        Ok(tenants::find(caller(context), &slug).await?.map(Tenant::from))
     }
 }
 

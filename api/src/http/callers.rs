@@ -11,8 +11,10 @@ use super::graphql::bearer_token;
 pub(crate) const USER_HEADER: &str = "stepwell-user";
 
 impl State {
+    /// Counts the request against their tenant's rate.
     pub(super) async fn caller(&self, request: &HttpRequest) -> Result<Caller> {
-        self.identify(bearer_token(request), acted_for(request).as_deref()).await
+        let caller = self.identify(bearer_token(request), acted_for(request).as_deref()).await?;
+        caller.admit_request().map(|()| caller)
     }
 
     pub(super) async fn identify(&self, token: Option<&str>, acted_for: Option<&str>) -> Result<Caller> {

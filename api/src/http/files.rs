@@ -92,6 +92,7 @@ pub(super) fn refusal(error: Error) -> Refusal {
         Error::NotFound(_) => StatusCode::NOT_FOUND,
         Error::Conflict(_) => StatusCode::CONFLICT,
         Error::InvalidInput(_) | Error::InvalidModel(_) => StatusCode::BAD_REQUEST,
+        Error::ShareUsedUp(_) => StatusCode::TOO_MANY_REQUESTS,
         Error::LimitExceeded(_) => StatusCode::PAYLOAD_TOO_LARGE,
         _ => StatusCode::SERVICE_UNAVAILABLE,
     };

@@ -1,15 +1,18 @@
 //! GraphQL over HTTP: methods, media types and status codes.
 
 use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 
 use actix_web::http::header::{self, HeaderName, HeaderValue};
 use actix_web::http::{Method, StatusCode};
-use actix_web::web::{Data, Payload, Query};
+use actix_web::web::{Bytes, Data, Payload, Query};
 use actix_web::{HttpRequest, HttpResponse};
 use async_graphql::Name;
 use futures_util::FutureExt;
-use stepwell_engine::Error;
+use stepwell_engine::{Caller, Error};
 
+use super::callers::acted_for;
+use super::seats::Seat;
 use super::{State, body, proxies, tracking};
 use crate::graphql::{Answer, Operation, Visit};
 
@@ -29,6 +32,7 @@ pub(super) async fn handle(request: HttpRequest, payload: Payload, state: Data<S
     let media_type = response_media_type(text_header(&request, header::ACCEPT).unwrap_or_default());
     let mut field = None;
     let (status, answer) = match contain_panic(answer(&request, payload, &state, &mut field)).await {
+        Err(Refusal(StatusCode::TOO_MANY_REQUESTS, error)) if media_type == JSON => (StatusCode::OK, error.into()),
         Err(Refusal(status, error)) => (status, error.into()),
         // Clients that know only plain JSON take any other status for a failure of the transport.
         Ok(answer) if media_type == JSON || answer.was_executed() => (StatusCode::OK, answer),
@@ -61,17 +65,35 @@ async fn answer(
     field: &mut Option<Name>,
 ) -> Result<Answer, Refusal> {
     let token = bearer_token(request);
-    let caller = match state.caller(request).await {
+    let caller = match state.identify(token, acted_for(request).as_deref()).await {
         Ok(caller) => caller,
         Err(error) => return Ok(error.into()),
     };
-    let is_get = request.method() == Method::GET;
-    let operation = if is_get {
-        let parameters = Query::<Vec<(String, String)>>::from_query(request.query_string());
-        Operation::from_parameters(parameters.map_err(|cause| Error::invalid("", cause.to_string()))?.0)?
+    let body = if request.method() == Method::GET {
+        None
     } else {
         check_content_type(text_header(request, header::CONTENT_TYPE).unwrap_or_default())?;
-        Operation::from_json(&body::read(payload, &caller, token.is_some()).await?)?
+        Some(body::read(payload, &caller, token.is_some()).await?)
+    };
+    // After the body, since a connection with one left unread must be closed.
+    caller.admit_request().map_err(|error| Refusal(StatusCode::TOO_MANY_REQUESTS, error))?;
+    let seat = Seat::of(&caller);
+    seat.run(pin!(execute(request, body, caller, state, field))).await
+}
+
+async fn execute(
+    request: &HttpRequest,
+    body: Option<Bytes>,
+    caller: Caller,
+    state: &State,
+    field: &mut Option<Name>,
+) -> Result<Answer, Refusal> {
+    let is_get = body.is_none();
+    let operation = if let Some(body) = body {
+        Operation::from_json(&body)?
+    } else {
+        let parameters = Query::<Vec<(String, String)>>::from_query(request.query_string());
+        Operation::from_parameters(parameters.map_err(|cause| Error::invalid("", cause.to_string()))?.0)?
     };
     let prepared = match state.executor.prepare(operation).await {
         Ok(prepared) => prepared,

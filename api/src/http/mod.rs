@@ -11,6 +11,7 @@ mod monitoring;
 mod oidc;
 mod proxies;
 mod reports;
+mod seats;
 mod sheets;
 mod signals;
 mod socket;

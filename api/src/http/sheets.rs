@@ -36,6 +36,7 @@ fn refusal(error: &Error) -> HttpResponse {
         Error::Unauthenticated(_) => StatusCode::UNAUTHORIZED,
         Error::Forbidden(_) => StatusCode::FORBIDDEN,
         Error::NotFound(_) => StatusCode::NOT_FOUND,
+        Error::ShareUsedUp(_) => StatusCode::TOO_MANY_REQUESTS,
         Error::Unavailable(_) | Error::Internal(_) => StatusCode::SERVICE_UNAVAILABLE,
         _ => StatusCode::BAD_REQUEST,
     };

@@ -44,6 +44,7 @@ const input = (make) => from(async (request, office) => ({ input: await make(req
 const named = (make) => async (office) => ({ input: await make(office.name(), office) });
 
 const newUser = async (name, { admin }) => (await admin.mutate("createUser", { username: name })).id;
+const spareTenant = async ({ server }) => ({ slug: (await server.tenant()).slug });
 const given = (input) => () => ({ input });
 async function invitationToken(office) {
   const { url } = await office.admin.mutate("inviteUser", { id: await newUser(office.name(), office) }, "url");
@@ -256,6 +257,21 @@ export const OPERATIONS = {
     args: named((slug) => ({ slug, name: slug, adminUsername: "boss", adminPassword: PASSWORD })),
     expect: only("operator"),
     audit: "tenant.created",
+  },
+  tenantBySlug: { args: ({ tenant }) => ({ slug: tenant.slug }), expect: only("operator") },
+  setTenantLimits: {
+    args: ({ abroad }) => ({ slug: abroad.slug, limits: { runningInstances: 1_000_000 } }),
+    expect: only("operator"),
+    audit: "tenant.limits_set",
+  },
+  suspendTenant: { args: spareTenant, expect: only("operator"), audit: "tenant.suspended" },
+  resumeTenant: {
+    async args(office) {
+      const { slug } = await spareTenant(office);
+      return office.operator.query(`mutation { suspendTenant(slug: "${slug}") { slug } }`);
+    },
+    expect: only("operator"),
+    audit: "tenant.resumed",
   },
   updateTenant: { args: named((name) => ({ name })), expect: ADMINS, audit: "tenant.updated" },
   calendar: { expect: MEMBERS },

@@ -64,9 +64,13 @@ async fn fill_slots(engine: &Engine, slots: &Slots, starter: &UnboundedSender<Sl
     let (db, mut after) = (engine.store().read().await?, (TenantId::PLATFORM, String::new()));
     loop {
         let calls = db.queued_calls(&after, MAX_CALLS_PER_DESTINATION).await?;
-        for slot in calls.iter().filter_map(|(destination, job)| slots.take(destination, *job)) {
-            // The receiver lives as long as this does.
-            let _ = starter.send(slot);
+        for (destination, job) in &calls {
+            if engine.tenant(destination.0).await?.is_active()
+                && let Some(slot) = slots.take(destination, *job)
+            {
+                // The receiver lives as long as this does.
+                let _ = starter.send(slot);
+            }
         }
         match calls.into_iter().nth(MAX_CALLS_PER_DESTINATION - 1) {
             Some((last, _)) => after = last,

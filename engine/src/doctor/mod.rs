@@ -10,17 +10,14 @@ pub use diagnosis::{Diagnosis, Problem, ProblemKind, Symptom};
 use jiff::{SignedDuration, Timestamp};
 use roots::Examiner;
 use stepwell_kernel::{Address, Key, RootId};
-use tokio::sync::{Semaphore, oneshot};
 
 use crate::runtime::{first_id_at, made_at};
-use crate::store::{Belonging, Db, DeliveryStatus, Lane, TenantDb};
-use crate::{Engine, Error, PageRequest, Result, StartError, TenantId};
+use crate::store::{Belonging, Db, DeliveryStatus, Lane, TenantDb, TenantStatus};
+use crate::{Engine, PageRequest, Result, StartError, TenantId};
 
 /// Past this, a timer or a delivery is overdue. A running server needs about a second.
 const MAX_DELAY: SignedDuration = SignedDuration::from_mins(5);
 const LEFTOVERS_PER_PAGE: i64 = 1000;
-/// Each takes a thread and a connection.
-const MAX_SCANS_AT_ONCE: usize = 2;
 
 /// Scans every tenant of a database, which servers may be using, and reports each with its slug.
 pub async fn examine_database(
@@ -43,31 +40,15 @@ pub async fn examine_database(
 }
 
 impl Engine {
-    /// Scans on a thread and a connection of its own, so that no request waits. Dropping the future stops the scan.
     pub(crate) async fn examine(&self, tenant: TenantId) -> Result<Diagnosis> {
-        static PLACES: Semaphore = Semaphore::const_new(MAX_SCANS_AT_ONCE);
-        let place = PLACES.acquire().await.map_err(Error::internal)?;
-        let (engine, (mut reply, answer)) = (self.clone(), oneshot::channel());
-        let work = move || {
-            let _place = place;
-            let scan = async { examine(&engine.store().connect_reader().await?.tenant(tenant), engine.now()).await };
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-            let outcome = runtime.map_err(Error::internal).and_then(|runtime| {
-                runtime.block_on(async {
-                    tokio::select! {
-                        outcome = scan => outcome,
-                        () = reply.closed() => Ok(Diagnosis::default()),
-                    }
-                })
-            });
-            _ = reply.send(outcome);
-        };
-        std::thread::Builder::new().name("doctor".into()).spawn(work).map_err(Error::internal)?;
-        answer.await.map_err(Error::internal)?
+        let now = self.now();
+        self.scan(tenant, async move |db| examine(&db, now).await).await
     }
 }
 
 async fn examine(db: &TenantDb, now: Timestamp) -> Result<Diagnosis> {
+    // Nothing is done for a tenant that is not active, so nothing of theirs is late.
+    let now = if db.tenant_row().await?.status() == TenantStatus::Active { now } else { Timestamp::UNIX_EPOCH };
     let mut diagnosis = Examiner::new(db, now).examine_all().await?;
     for belonging in Belonging::ALL {
         find_leftovers(db, belonging, &mut diagnosis).await?;

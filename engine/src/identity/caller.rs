@@ -60,7 +60,8 @@ impl KnownTokens {
 }
 
 impl Engine {
-    /// A bad token makes an anonymous caller, who can still sign in. Only a failing database is an error.
+    /// A bad token makes an anonymous caller, who can still sign in. Only a failing database, or a tenant that is
+    /// not active, is an error.
     pub async fn authenticate(&self, token: Option<&str>) -> Result<Caller> {
         let Some(token) = token else {
             return Ok(Caller::Anonymous("Sign in, and send the access token as `Authorization: Bearer TOKEN`."));
@@ -78,6 +79,7 @@ impl Engine {
             return Ok(Caller::Anonymous("The access token has expired. Refresh the session, or sign in again."));
         }
         let tenant = self.tenant(claims.tenant()).await?;
+        tenant.require_active()?;
         let (session, revision) = (claims.session(), tenant.revision(Revised::People));
         let (user, grants) = match known {
             Some(known) if known.revision == revision => (known.user, known.grants),

@@ -61,6 +61,7 @@ impl Engine {
             return Ok(Caller::Anonymous(UNKNOWN));
         }
         let tenant = self.tenant(tenant).await?.through(Some(id));
+        tenant.require_active()?;
         let known = match known.filter(|known| known.revision == tenant.revision(Revised::People)) {
             Some(known) => Some(known),
             None => self.look_up_key(&tenant, id, digest).await?,

@@ -73,6 +73,9 @@ async fn run(engine: &Engine, tenant: TenantId, platform: &Semaphore) -> TenantI
 
 /// Whether more may be due.
 async fn send_some(tenant: &Tenant, platform: &Semaphore) -> Result<bool> {
+    if !tenant.is_active() {
+        return Ok(false);
+    }
     let route = tenant.mail_route().await?;
     let _turn = match &route {
         Some(route) if route.is_platform => Some(platform.acquire().await.map_err(Error::internal)?),
@@ -85,7 +88,8 @@ async fn send_some(tenant: &Tenant, platform: &Semaphore) -> Result<bool> {
         let (outcome, claimed) = renewing(courier.deliver(claimed.clone()), claimed, |held| renew(tenant, held)).await;
         let outcome = outcome?;
         count += 1;
-        let goes_on = count < MAILS_PER_CONNECTION && courier.unreachable.is_none();
+        let is_active = tenant.engine().tenant(tenant.id()).await?.is_active();
+        let goes_on = is_active && count < MAILS_PER_CONNECTION && courier.unreachable.is_none();
         next = advance(tenant, Some((claimed, outcome)), goes_on).await?;
     }
     if let Some(cause) = courier.finish().await {

@@ -171,13 +171,13 @@ pub(super) async fn carry_out(
         (turn, facts, outcome) = match decide(turn.root(), turn.state()) {
             Err(halt) => (turn, facts, Err(halt)),
             Ok(order) => {
-                let (tenant, actor) = (turn.tenant().id(), actor.cloned());
+                let (share, actor) = (turn.tenant().share().clone(), actor.cloned());
                 let is_long = turn.root().head.must_continue();
                 let work = move || {
                     let outcome = stepping::step(&turn, &facts, order, actor.as_deref());
                     (turn, facts, outcome)
                 };
-                engine.runtime().pacing.run(tenant, is_long, work).await?
+                engine.runtime().pacing.run(share, is_long, work).await?
             }
         };
         let failure = match outcome {
@@ -228,6 +228,7 @@ pub(super) async fn meet(turn: &mut Turn, facts: &mut Gathered, needs: &[Need]) 
 }
 
 async fn commit(turn: Turn, Stepped { done, rows, sizes, error }: Stepped) -> Result<Done, Failure> {
+    turn.tenant().note_written(rows.bytes());
     match (turn.commit(&done.root, &done.changes, rows, sizes).await?, error) {
         (Commit::Lost, _) => Err(Failure::Raced),
         (Commit::Stored, Some(error)) => Err(error.into()),

@@ -11,6 +11,7 @@ use crate::{Error, Result, Tenant};
 
 impl Tenant {
     pub(crate) async fn forecast(&self, initiator: &Arc<Person>, start: &Command) -> Result<Route> {
+        self.require_script_time()?;
         let mut facts = Gathered::new(self.clone());
         for _ in 0..MAX_ROUNDS_OF_NEEDS {
             let (initiator, start, now) = (initiator.clone(), start.clone(), self.engine().now());
@@ -20,7 +21,7 @@ impl Tenant {
                 (facts, route)
             };
             let route;
-            (facts, route) = self.engine().runtime().pacing.run(self.id(), true, work).await?;
+            (facts, route) = self.engine().runtime().pacing.run(self.share().clone(), true, work).await?;
             match route.map_err(Halt::from) {
                 Ok(route) => return Ok(route),
                 Err(Halt::Needs(needs)) => {

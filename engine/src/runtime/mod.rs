@@ -30,6 +30,7 @@ pub(crate) use ids::first_id_at;
 pub use ids::made_at;
 pub(crate) use lineage::Lineage;
 use offers::Offers;
+pub(crate) use pacing::Pace;
 use pacing::Pacing;
 pub(crate) use pass::Pass;
 use tables::RowQueues;
@@ -73,12 +74,13 @@ impl Engine {
 impl Tenant {
     /// Runs a script outside any step, on another thread if this tenant's have lately been slow.
     pub(crate) async fn paced<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-        self.engine().runtime().pacing.run(self.id(), false, work).await
+        self.engine().runtime().pacing.run(self.share().clone(), false, work).await
     }
 
     /// Commits rows that change no root.
     pub(crate) async fn store(&self, mut rows: Rows) -> Result<Commit> {
         rows.api_key = self.api_key();
+        self.note_written(rows.bytes());
         Ok(self.engine().store().commit(rows, ()).await?.0)
     }
 }

@@ -235,7 +235,17 @@ impl Projection<'_> {
             match effect {
                 Effect::Signal { name, variables } => {
                     let (thrower, sender, reached) = (Some(root), None, None);
-                    let signal = Signal { id, name, variables, thrown_at: now, thrower, sender, lineage, reached };
+                    let signal = Signal {
+                        id,
+                        name,
+                        variables,
+                        thrown_at: now,
+                        thrower,
+                        sender,
+                        lineage,
+                        reached,
+                        has_held_start: false,
+                    };
                     self.rows.schedule(&Chore::DeliverSignal(Box::new(signal)), now);
                 }
                 Effect::Message { name, correlation_key, variables } => {

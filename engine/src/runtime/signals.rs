@@ -10,28 +10,32 @@ use stepwell_kernel::{Address, Command, Key, Person, RootId, State};
 use super::command::MAX_RACES;
 use super::starting::cycle_error;
 use super::{Failure, Order, busy};
+use crate::shares::end_of_hold;
 use crate::store::{Act, Chore, Root, Rows, Signal};
-use crate::{Result, Tenant};
+use crate::{Error, Result, Tenant};
 
 const WAITS_PER_PAGE: usize = 256;
 /// Longer than any node can still be at work on a page whose claim has run out.
 const RECEIPT_LIFE: SignedDuration = SignedDuration::from_hours(1);
+const PAST_EVERY_ROOT: RootId = RootId(i64::MAX - 1);
 
 impl Tenant {
     /// Delivering a page again does no harm. Adds the chore for what comes next to `rows`.
     pub(crate) async fn deliver_page(&self, signal: &Signal, rows: &mut Rows) -> Result<()> {
         let sender = self.sender(signal.sender).await?;
-        if signal.reached.is_none() {
-            self.start_on(signal, sender.as_ref()).await?;
-        }
+        let has_held_start =
+            (signal.reached.is_none() || signal.has_held_start) && self.start_on(signal, sender.as_ref()).await?;
         let (page, reached) = self.next_subscribers(signal).await?;
         let others = page.iter().filter(|(root, _)| Some(**root) != signal.thrower);
         let deliveries: Vec<_> =
             others.map(|(&root, waits)| self.signal_root(signal, sender.as_ref(), root, waits)).collect();
         join_all(deliveries).await.into_iter().collect::<Result<()>>()?;
-        let (now, rest) = (self.engine().now(), Chore::DeliverSignal(Box::new(Signal { reached, ..signal.clone() })));
+        let rest = Signal { reached: reached.or(Some(PAST_EVERY_ROOT)), has_held_start, ..signal.clone() };
+        let (now, rest) = (self.engine().now(), Chore::DeliverSignal(Box::new(rest)));
         if reached.is_some() {
             rows.schedule(&rest, now);
+        } else if has_held_start {
+            rows.schedule(&rest, end_of_hold(signal.id, now));
         } else {
             rows.unschedule(&rest);
             rows.schedule(&Chore::ForgetSignal(signal.id), now + RECEIPT_LIFE);
@@ -39,7 +43,8 @@ impl Tenant {
         Ok(())
     }
 
-    async fn start_on(&self, signal: &Signal, sender: Option<&Arc<Person>>) -> Result<()> {
+    /// Says whether a limit of the tenant's holds a start back. The roots that wait for the signal get it all the same.
+    async fn start_on(&self, signal: &Signal, sender: Option<&Arc<Person>>) -> Result<bool> {
         let starters = self.read().await?.signal_starters(&signal.name).await?;
         for starter in &starters {
             let key = format!("signal {} {:?} {:?}", signal.id, starter.process, starter.element);
@@ -48,11 +53,13 @@ impl Tenant {
                 Some(lineage) => self.start(sender, &command, Some(&key), &lineage).await,
                 None => Err(cycle_error()),
             };
-            if let Err(error) = started {
-                self.note_failed_start(starter, error).await?;
+            match started {
+                Ok(_) => {}
+                Err(Error::ShareUsedUp(_)) => return Ok(true),
+                Err(error) => self.note_failed_start(starter, error).await?,
             }
         }
-        Ok(())
+        Ok(false)
     }
 
     /// Each root with all of its waits, and the last root if more may follow.

@@ -57,6 +57,7 @@ impl Tenant {
         actor: Option<&Arc<Person>>,
         order: &(dyn Fn(RootId) -> Order + Sync),
     ) -> Result<Option<Done>> {
+        let _admission = self.admit_start().await?;
         match Box::pin(carry_out(Turn::first(self).await?, actor, &|root, _| Ok(order(root.id)))).await {
             Ok(done) => Ok(Some(done)),
             Err(Failure::Raced) => Ok(None),
@@ -80,7 +81,7 @@ impl Tenant {
     /// Where nobody waits for an answer and no instance can take an incident, the audit log says why an event was
     /// refused. A failure that may pass is handed back, so that the event is tried again.
     pub(super) async fn note_failure(&self, act: Act, event: &str, error: Error) -> Result<()> {
-        if matches!(error, Error::Unavailable(_)) {
+        if matches!(error, Error::Unavailable(_) | Error::ShareUsedUp(_)) {
             return Err(error);
         }
         let mut rows = Rows::new(self.id());

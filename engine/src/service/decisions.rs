@@ -65,6 +65,6 @@ pub async fn evaluate(caller: &Caller, key: &str, origin: Origin, variables: Opt
     };
     let decision = decision.ok_or_else(|| Error::NotFound("There is no decision with this key and version.".into()))?;
     let now = tenant.engine().now().to_zoned_datetime(tenant.zone().clone());
-    let made = tokio::task::spawn_blocking(move || decision.evaluate(variables, now)).await.map_err(Error::internal)?;
-    made.map_err(|why| Error::invalid("variables", why))
+    let evaluating = tenant.begin_trial(move || decision.evaluate(variables, now)).await?;
+    evaluating.await.map_err(Error::internal)?.map_err(|why| Error::invalid("variables", why))
 }

@@ -91,6 +91,7 @@ pub async fn broadcast(caller: &Caller, name: &str, variables: Option<&Json>) ->
         sender: Some(account.person().id),
         lineage: Lineage::default(),
         reached: None,
+        has_held_start: false,
     };
     // Stored as if a worker had claimed it, so that one takes over if this request is cut short.
     let (mut claimed, mut rest) = (Rows::new(tenant.id()), Rows::new(tenant.id()));

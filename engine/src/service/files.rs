@@ -39,6 +39,7 @@ pub async fn upload(caller: &Caller, name: &str, content_type: &str, content: Ve
     if content.len() > MAX_FILE_BYTES {
         return Err(Error::LimitExceeded(format!("A file may take {} MB.", MAX_FILE_BYTES >> 20)));
     }
+    account.tenant.require_storage_for_upload(content.len())?;
     let file = Attachment {
         id: new_id()?.into(),
         name: plain_name(name)?.into(),
@@ -56,6 +57,7 @@ pub async fn upload(caller: &Caller, name: &str, content_type: &str, content: Ve
             )));
         }
         db.add_upload(owner, &file, &content, expires_at).await?;
+        db.add_storage(content.len() as i64).await?;
         Ok(file)
     };
     account.tenant.write(store).await

@@ -49,6 +49,7 @@ pub mod search;
 pub mod secrets;
 pub mod sessions;
 pub mod shared_rules;
+pub mod shares;
 pub mod stand_ins;
 pub mod tables;
 pub mod tasks;

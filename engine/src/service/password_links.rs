@@ -128,7 +128,7 @@ pub async fn request_reset(engine: &Engine, slug: &str, name: &str, address: Opt
 
 /// To the user with this username, or else to those with this address.
 pub(crate) async fn mail_reset_links(engine: &Engine, slug: &str, name: &str) -> Result<()> {
-    let Some(tenant) = super::tenants::with_slug(engine, slug).await? else { return Ok(()) };
+    let Some(tenant) = super::tenants::with_slug(engine, slug).await?.filter(Tenant::is_active) else { return Ok(()) };
     let db = tenant.read().await?;
     let ids = match db.user_id(name).await? {
         Some(id) => vec![id],
@@ -165,7 +165,7 @@ pub async fn holder(engine: &Engine, purpose: LinkPurpose, token: &str) -> Resul
     let (Some(slug), Some(Ok(id))) = (parts.next(), parts.next().map(str::parse)) else { return Ok(None) };
     let Some(tenant) = super::tenants::with_slug(engine, slug).await? else { return Ok(None) };
     let user = holder_in(&tenant.read().await?, UserId(id), purpose, token, engine.now()).await?;
-    Ok(user.map(|user| (tenant, user)))
+    user.map(|user| tenant.require_active().map(|()| (tenant, user))).transpose()
 }
 
 async fn holder_in(

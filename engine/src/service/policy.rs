@@ -18,8 +18,10 @@ pub enum Action<'a> {
     ManageKeys,
     /// Change what could let someone sign in as an administrator: the identity provider, and the way of mailed links.
     ManageSignIn,
-    /// Create and list tenants.
+    /// Create, list, limit and suspend tenants.
     ManageTenants,
+    /// See limits and usage: an administrator those of their own tenant.
+    ReadUsage,
     /// See processes, start them, and reach the instances and tasks that one is involved in.
     UseProcesses,
     /// Look up colleagues and departments, and arrange one's own stand-ins.
@@ -84,6 +86,7 @@ impl<'a> Action<'a> {
             Self::ManageSignIn => (Grantee::SignedInAdmins, "change how people sign in, or how their links are mailed"),
             Self::Work(extent) => (Grantee::Workers(extent), "work on jobs"),
             Self::ManageTenants => (Grantee::Operator, "manage tenants"),
+            Self::ReadUsage => (Grantee::AdminsAndOperator, "see its usage"),
             Self::UseProcesses => (Grantee::Members, "use its processes"),
             Self::KnowColleagues => (Grantee::People, "look up its people"),
             Self::ConfigureTenant => (Grantee::Admins, "change its settings"),

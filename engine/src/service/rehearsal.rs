@@ -76,7 +76,7 @@ pub(super) async fn on_stage<T: Send + 'static>(
     }
     let users = if with_users { db.all_users().await? } else { Vec::new() };
     let (tables, rules) = (db.tables().await?, db.latest_rules().await?);
-    let running = tokio::task::spawn_blocking(move || {
+    let running = tenant.begin_trial(move || {
         let tables = tables.iter().map(|stored| (stored.table.key.clone(), stored.table.clone())).collect();
         let shared = Surroundings { tables, rules: RuleVersion::compile_all(&rules), ..Surroundings::default() };
         let (draft, findings) = read_draft(&resources, (&forms[..], keys, shared), &mut decisions)?;
@@ -102,6 +102,7 @@ pub(super) async fn on_stage<T: Send + 'static>(
         stage.zone = zone;
         work(Some(stage), findings)
     });
+    let running = running.await?;
     while let Some(question) = questions.recv().await {
         match question {
             Question::Process(callee, answering) => _ = answering.send(deployed(caller, tenant, &callee).await?),

@@ -43,6 +43,7 @@ pub async fn sign_in(engine: &Engine, input: SignIn, address: Option<IpAddr>) ->
 
     let now = engine.now();
     let tenant = engine.tenant(tenant).await?;
+    tenant.require_active()?;
     let opening = tenant.write(async move |db| {
         if !db.note_sign_in(user, &hash, now).await? {
             return Err(wrong());
@@ -88,6 +89,7 @@ pub async fn refresh(engine: &Engine, refresh_token: &str) -> Result<Credentials
     let claims = engine.0.identity.tokens.verify(refresh_token.trim(), TokenKind::Refresh);
     let claims = claims.filter(|claims| !claims.has_expired(now)).ok_or_else(ended)?;
     let (tenant, session) = (engine.tenant(claims.tenant()).await?, claims.session());
+    tenant.require_active()?;
     let expires_at = TokenKind::Refresh.expiry(now);
     if tenant.write(async move |db| db.renew_session(session, claims.generation, expires_at).await).await? {
         return issue(engine, tenant.id(), session, claims.generation + 1, now);

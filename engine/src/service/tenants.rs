@@ -111,6 +111,11 @@ pub async fn list(caller: &Caller, request: &PageRequest<String>) -> Result<Page
     permit(caller, Action::ManageTenants)?.tenant.engine().store().read().await?.tenants(request).await
 }
 
+pub async fn find(caller: &Caller, slug: &str) -> Result<Option<TenantRow>> {
+    let engine = permit(caller, Action::ManageTenants)?.tenant.engine();
+    Ok(with_slug(engine, slug).await?.map(|tenant| tenant.row().clone()))
+}
+
 /// For someone who has not signed in, and may have typed anything.
 pub(super) async fn with_slug(engine: &Engine, slug: &str) -> Result<Option<Tenant>> {
     let Ok(slug) = names::slug("tenant", slug) else { return Ok(None) };

@@ -138,11 +138,11 @@ impl TenantDb {
 }
 
 impl Db {
-    /// The tenant whose scan is longest overdue. Its first is due one `interval` after it was created.
+    /// The active tenant whose scan is longest overdue. Its first is due one `interval` after it was created.
     pub(crate) async fn due_checkup(&self, now: Timestamp, interval: SignedDuration) -> Result<Option<TenantId>> {
         let statement = sql_query(
             "SELECT CAST(id AS BIGINT) AS subject, coalesce(due_at, created_at + $1) AS amount \
-             FROM tenants LEFT JOIN checkups ON tenant = id WHERE id > $2 ORDER BY 2 LIMIT 1",
+             FROM tenants LEFT JOIN checkups ON tenant = id WHERE id > $2 AND status = 0 ORDER BY 2 LIMIT 1",
         );
         let statement =
             statement.bind::<BigInt, _>(interval.as_micros() as i64).bind::<Integer, _>(TenantId::PLATFORM.0);

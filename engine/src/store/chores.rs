@@ -1,6 +1,5 @@
 //! The work that commits leave for the workers, each piece with the time at which it falls due.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicI64, Ordering};
 
 use jiff::Timestamp;
@@ -105,13 +104,7 @@ impl Rows {
     }
 }
 
-impl Db {
-    /// When the lane's first chore falls due, in microseconds.
-    pub(crate) async fn next_chore_at(&self, lane: Lane) -> Result<Option<i64>> {
-        let rows = chores::table.filter(chores::lane.eq(lane as i16)).filter(chores::due_at.gt(i64::MIN));
-        Ok(query!(self, |connection| rows.order(chores::due_at).select(chores::due_at).first(connection)).optional()?)
-    }
-
+impl TenantDb {
     /// Postpones the chores that are longest overdue to `until`, and gives them in order. Call it in a transaction.
     pub(crate) async fn claim_chores(
         &self,
@@ -119,26 +112,25 @@ impl Db {
         now: Timestamp,
         until: Timestamp,
         limit: i64,
-    ) -> Result<Vec<(TenantId, Chore)>> {
-        let due = (chores::table.filter(chores::lane.eq(lane as i16)).filter(chores::due_at.le(now.as_microsecond())))
+    ) -> Result<Vec<Chore>> {
+        let due = (chores::table.filter(chores::lane.eq(lane as i16)).filter(chores::tenant.eq(self.tenant)))
+            .filter(chores::due_at.le(now.as_microsecond()))
             .order((chores::due_at, chores::subject, chores::serial))
             .limit(limit)
-            .select((chores::tenant, chores::subject, chores::serial, chores::data));
-        let due: Vec<(i32, i64, i64, Vec<u8>)> = self.note(match self.link() {
+            .select((chores::subject, chores::serial, chores::data));
+        let due: Vec<(i64, i64, Vec<u8>)> = self.note(match self.link() {
             Link::Postgres { connection, .. } => {
                 diesel_async::RunQueryDsl::load(due.for_update().skip_locked(), &mut &*connection).await
             }
             Link::Sqlite(connection) => diesel::RunQueryDsl::load(due, &mut *connection.lock()),
         })?;
-        let (mut claimed, mut postponed) = (Vec::new(), BTreeMap::new());
-        for (tenant, subject, serial, data) in due {
-            let tenant = TenantId(tenant);
+        let (mut claimed, mut postponed) = (Vec::new(), Rows::new(TenantId(self.tenant)));
+        for (subject, serial, data) in due {
             // One that cannot be read has been logged. It is postponed all the same, so it does not block its lane.
-            claimed.extend(decode(&data).map(|chore| (tenant, chore)));
-            let rows = postponed.entry(tenant).or_insert_with(|| Rows::new(tenant));
-            rows.push(Write::Chore, cells![lane as i16, subject, serial, until, data]);
+            claimed.extend(decode::<Chore>(&data));
+            postponed.push(Write::Chore, cells![lane as i16, subject, serial, until, data]);
         }
-        self.write_rows(postponed.values()).await?;
+        self.add(&postponed).await?;
         Ok(claimed)
     }
 }

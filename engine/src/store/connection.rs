@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use diesel::{QueryResult, SqliteConnection};
 use parking_lot::Mutex;
+use tokio::sync::OwnedSemaphorePermit;
 use tokio::task::JoinHandle;
 
 use super::{postgres, sqlite};
@@ -86,7 +87,7 @@ impl Db {
 
     /// The same connection, for one tenant's rows.
     pub fn tenant(&self, tenant: TenantId) -> TenantDb {
-        TenantDb { db: self.clone(), tenant: tenant.0, api_key: None }
+        TenantDb { db: self.clone(), tenant: tenant.0, api_key: None, _place: None }
     }
 
     pub(super) fn link(&self) -> &Link {
@@ -119,12 +120,18 @@ pub struct TenantDb {
     pub(super) db: Db,
     pub(super) tenant: i32,
     pub(super) api_key: Option<ApiKeyId>,
+    _place: Option<Arc<OwnedSemaphorePermit>>,
 }
 
 impl TenantDb {
     /// The acts that it records name this key.
     pub(crate) fn through(self, api_key: Option<ApiKeyId>) -> Self {
         Self { api_key, ..self }
+    }
+
+    /// Keeps a place for as long as the connection is in use.
+    pub(crate) fn holding(self, place: OwnedSemaphorePermit) -> Self {
+        Self { _place: Some(Arc::new(place)), ..self }
     }
 
     pub(super) fn link(&self) -> &Link {

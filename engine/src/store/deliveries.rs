@@ -237,10 +237,11 @@ impl TenantDb {
 }
 
 impl Db {
-    /// One look into the index for each webhook, however long its backlog is.
+    /// One look into the index for each webhook of an active tenant, however long its backlog is.
     pub(crate) async fn due_webhooks(&self, now: Timestamp) -> Result<Vec<(TenantId, i64)>> {
         let is_due = sql::<Bool>(
-            "(SELECT due_at FROM deliveries WHERE deliveries.tenant = integrations.tenant \
+            "(SELECT status FROM tenants WHERE tenants.id = integrations.tenant) = 0 AND \
+             (SELECT due_at FROM deliveries WHERE deliveries.tenant = integrations.tenant \
               AND integration = integrations.id AND due_at IS NOT NULL ORDER BY due_at LIMIT 1) <= ",
         );
         let rows = (integrations::table.filter(integrations::is_sending))

@@ -23,6 +23,7 @@ mod deliveries;
 mod departments;
 mod digests;
 mod drafts;
+mod due_work;
 mod emitted;
 mod erasures;
 mod expiry;
@@ -73,6 +74,7 @@ mod tables;
 mod tallies;
 mod tasks;
 mod tenants;
+mod usage;
 mod users;
 mod waits;
 mod writer;
@@ -87,7 +89,7 @@ pub(crate) use batches::BatchFilter;
 pub use batches::ResultCursor;
 pub use cached::cached;
 pub(crate) use checkups::Belonging;
-pub(crate) use chores::{Alarms, Chore, Lane};
+pub(crate) use chores::{Alarm, Alarms, Chore, Lane};
 use commit::Commits;
 pub(crate) use commit::{Commit, Rows};
 pub(crate) use connection::query;
@@ -98,6 +100,7 @@ pub use definitions::ProcessVersion;
 pub use deliveries::{Delivery, DeliveryAttempt, DeliveryStatus};
 pub(crate) use digests::{Column, Digest, Members};
 pub(crate) use drafts::DraftKey;
+pub(crate) use due_work::Duty;
 pub use emitted::EmittedEvent;
 pub(crate) use erasures::AttachedFile;
 pub use erasures::Footprint;
@@ -150,6 +153,7 @@ const URL_FLAG: &str = "--database-url";
 /// The database of one server.
 pub struct Store {
     readers: Readers,
+    overflow_readers: Readers,
     writer: Writer,
     commits: Arc<Commits>,
     /// The same PostgreSQL, past its pooler.
@@ -167,6 +171,7 @@ impl Store {
         migrate::run(&database).await?;
         Ok(Self {
             readers: Readers::new(database.clone()),
+            overflow_readers: Readers::new(database.clone()),
             writer: Writer::start(database)?,
             commits: Arc::default(),
             direct: None,
@@ -183,6 +188,12 @@ impl Store {
     /// This thread's read connection. Each statement sees all that was committed before it began.
     pub async fn read(&self) -> Result<Db> {
         self.readers.get().await
+    }
+
+    /// This thread's second read connection, for tenants that have many reads under way. PostgreSQL answers a
+    /// connection's statements in order, so on the first they would stand before everyone else's.
+    pub(crate) async fn read_in_overflow(&self) -> Result<Db> {
+        if self.is_shared() { self.overflow_readers.get().await } else { self.read().await }
     }
 
     /// A read connection that is the caller's alone, for long work on a short-lived thread.

@@ -24,6 +24,9 @@ pub(crate) struct Signal {
     pub lineage: Lineage,
     /// The last root of the pages that have been delivered.
     pub reached: Option<RootId>,
+    /// Whether a limit of the tenant's has kept it from starting a process, which it has yet to do.
+    #[serde(default)]
+    pub has_held_start: bool,
 }
 
 impl Rows {

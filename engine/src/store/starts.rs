@@ -1,15 +1,16 @@
 //! The start events that wait for a message, a signal or a time.
 
 use diesel::NullableExpressionMethods;
+use jiff::Timestamp;
 use stepwell_kernel::DefinitionId;
 use stepwell_model::schedule::{Occurrence, Schedule};
 
 use super::ProcessVersion;
 use super::prelude::*;
 use super::schema::{retirements, starts};
+use crate::Error;
 use crate::catalog::could_be_key;
 use crate::clock::instant;
-use crate::{Error, TenantId};
 
 /// The values of the `kind` column.
 pub(super) const MESSAGE: &str = "message";
@@ -47,7 +48,6 @@ impl Starter {
 
 /// A timer start event, with its next occurrence.
 pub(crate) struct StartTimer {
-    pub tenant: TenantId,
     pub starter: Starter,
     pub schedule: Schedule,
     pub next: Occurrence,
@@ -56,26 +56,24 @@ pub(crate) struct StartTimer {
 const STARTER: (starts::process, starts::element, starts::definition) =
     (starts::process, starts::element, starts::definition);
 
-impl Db {
-    /// Those of all tenants that fall due first.
-    pub(crate) async fn next_start_timers(&self, limit: i64) -> Result<Vec<StartTimer>> {
+impl TenantDb {
+    /// Longest overdue first.
+    pub(crate) async fn due_start_timers(&self, now: Timestamp, limit: i64) -> Result<Vec<StartTimer>> {
         let timer = (
             starts::schedule.assume_not_null(),
             starts::occurrence.assume_not_null(),
             starts::due_at.assume_not_null(),
         );
-        let rows = starts::table.filter(starts::due_at.is_not_null()).order(starts::due_at).limit(limit);
-        let rows = rows.select((starts::tenant, STARTER, timer));
-        let read = |(tenant, starter, (schedule, number, due_at)): (i32, Starter, (String, i64, i64))| {
+        let rows = starts::table.filter(starts::tenant.eq(self.tenant)).filter(starts::due_at.le(now.as_microsecond()));
+        let rows = rows.order(starts::due_at).limit(limit).select((STARTER, timer));
+        let read = |(starter, (schedule, number, due_at)): (Starter, (String, i64, i64))| {
             let next = Occurrence { number: number.cast_unsigned(), due: instant(due_at) };
             let schedule = serde_json::from_str(&schedule).map_err(Error::internal)?;
-            Ok(StartTimer { tenant: TenantId(tenant), starter, schedule, next })
+            Ok(StartTimer { starter, schedule, next })
         };
         query!(self, |connection| rows.load(connection))?.into_iter().map(read).collect()
     }
-}
 
-impl TenantDb {
     pub(crate) async fn message_starters(&self, name: &str) -> Result<Vec<Starter>> {
         self.starters(MESSAGE, name).await
     }

@@ -22,6 +22,8 @@ pub struct TenantRow {
     pub(crate) integration_revision: i64,
     status: i16,
     pub(crate) limits: Option<String>,
+    pub(crate) storage_bytes: i64,
+    pub(crate) storage_measured_at: Option<i64>,
 }
 
 /// Only an active tenant is served, or has work done for it. The numbers are stored.
@@ -90,6 +92,8 @@ impl Db {
             integration_revision: 0,
             status: status as i16,
             limits: None,
+            storage_bytes: 0,
+            storage_measured_at: None,
         };
         query!(self, |connection| insert_into(tenants::table).values(&row).execute(connection))?;
         Ok(row)
@@ -126,6 +130,12 @@ impl TenantDb {
     pub(crate) async fn set_status(&self, status: TenantStatus) -> Result<()> {
         let tenant = tenants::table.find(self.tenant);
         query!(self, |connection| update(tenant).set(tenants::status.eq(status as i16)).execute(connection))?;
+        Ok(())
+    }
+
+    pub(crate) async fn set_limits(&self, json: &str) -> Result<()> {
+        let tenant = tenants::table.find(self.tenant);
+        query!(self, |connection| update(tenant).set(tenants::limits.eq(json)).execute(connection))?;
         Ok(())
     }
 

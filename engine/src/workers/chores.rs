@@ -4,6 +4,7 @@ use jiff::Timestamp;
 use stepwell_kernel::{Address, Command, JobAction, RootId, State};
 
 use crate::runtime::{Done, Failure, Order};
+use crate::shares::end_of_hold;
 use crate::store::{Chore, Root, Rows};
 use crate::{Error, Result, Tenant};
 
@@ -35,7 +36,13 @@ pub(super) async fn perform(tenant: &Tenant, chore: &Chore, claimed_until: Times
         }
         Chore::Expire => go_on(chore, crate::lifecycle::expire(tenant).await?, rows),
         &Chore::Erase(id) => go_on(chore, crate::lifecycle::erase(tenant, id).await?, rows),
-        Chore::MatchMessage(id) => tenant.match_message(*id, rows).await.map(|()| true)?,
+        &Chore::MatchMessage(id) => match tenant.match_message(id, rows).await {
+            Err(Error::ShareUsedUp(_)) => {
+                rows.schedule(chore, end_of_hold(id, tenant.engine().now()));
+                false
+            }
+            outcome => outcome.map(|()| true)?,
+        },
         Chore::DeliverSignal(signal) => tenant.deliver_page(signal, rows).await.map(|()| false)?,
         Chore::Mail(errand) => Box::pin(tenant.run_errand(errand, rows)).await?,
         Chore::ForgetMessage(id) => {

@@ -1,4 +1,4 @@
-//! One lane's worker: claims the chores that are due, does them outside any transaction, and sleeps until the next.
+//! One round of one tenant in one lane: claims some chores that are due, and does them outside any transaction.
 
 use std::collections::BTreeMap;
 use std::panic::AssertUnwindSafe;
@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{POLL_INTERVAL, chores};
 use crate::store::{Chore, Lane, Rows};
-use crate::{Engine, Result, TenantId};
+use crate::{Result, Tenant};
 
 /// After this, a chore that is not finished is due again. Doing one twice is harmless, so it can be short.
 pub(crate) const CLAIM: SignedDuration = SignedDuration::from_secs(3);
@@ -34,41 +34,24 @@ fn line(chore: &Chore) -> i64 {
     }
 }
 
-pub(super) async fn work(engine: &Engine, lane: Lane) {
-    let alarm = engine.store().alarms().of(lane);
-    loop {
-        // Whatever is committed while the worker looks must make it look again.
-        alarm.set_for(i64::MAX);
-        match round(engine, lane).await {
-            Ok(Duration::ZERO) => tokio::task::yield_now().await,
-            Ok(pause) => {
-                alarm.set_for((engine.now() + pause).as_microsecond());
-                let _ = tokio::time::timeout(pause, alarm.rung()).await;
-            }
-            Err(error) => {
-                tracing::warn!(?lane, %error, "cannot claim chores");
-                tokio::time::sleep(POLL_INTERVAL).await;
-            }
-        }
+/// Gives the time until it is worth trying again.
+pub(super) async fn round(tenant: &Tenant, lane: Lane) -> Result<Duration> {
+    // These are the lanes through which an instance can keep itself running.
+    if matches!(lane, Lane::Agendas | Lane::Timers) {
+        tenant.require_script_time()?;
     }
-}
-
-/// Gives the time until there is more to do.
-async fn round(engine: &Engine, lane: Lane) -> Result<Duration> {
-    let pause = engine.pause_until(engine.store().read().await?.next_chore_at(lane).await?);
-    if !pause.is_zero() {
-        return Ok(pause);
-    }
-    let now = engine.now();
-    let until = now + CLAIM;
-    let claim = engine.store().write(async move |db| db.claim_chores(lane, now, until, chores_per_claim(lane)).await);
-    let mut lines = BTreeMap::<_, Vec<_>>::new();
-    for (tenant, chore) in claim.await? {
-        lines.entry((tenant, line(&chore))).or_default().push(chore);
+    let engine = tenant.engine().clone();
+    let claim = tenant.write(async move |db| {
+        let now = engine.now();
+        Ok((db.claim_chores(lane, now, now + CLAIM, chores_per_claim(lane)).await?, now + CLAIM))
+    });
+    let ((claimed, until), mut lines) = (claim.await?, BTreeMap::<_, Vec<_>>::new());
+    for chore in claimed {
+        lines.entry(line(&chore)).or_default().push(chore);
     }
     // Another node holds what is due, for as long as its own claim takes to commit.
     let pause = if lines.is_empty() { POLL_INTERVAL / 10 } else { Duration::ZERO };
-    let lines = lines.into_iter().map(|((tenant, _), chores)| work_line(engine, tenant, chores, until));
+    let lines = lines.into_values().map(|chores| work_line(tenant, chores, until));
     for outcome in join_all(lines.map(|line| AssertUnwindSafe(line).catch_unwind())).await {
         match outcome {
             Ok(Ok(())) => {}
@@ -79,11 +62,10 @@ async fn round(engine: &Engine, lane: Lane) -> Result<Duration> {
     Ok(pause)
 }
 
-async fn work_line(engine: &Engine, tenant: TenantId, line: Vec<Chore>, claimed_until: Timestamp) -> Result<()> {
-    let tenant = engine.tenant(tenant).await?;
+async fn work_line(tenant: &Tenant, line: Vec<Chore>, claimed_until: Timestamp) -> Result<()> {
     let (mut rows, mut outcome) = (Rows::new(tenant.id()), Ok(()));
     for chore in &line {
-        outcome = outcome.and(chores::perform(&tenant, chore, claimed_until, &mut rows).await);
+        outcome = outcome.and(chores::perform(tenant, chore, claimed_until, &mut rows).await);
     }
     if !rows.is_empty() {
         tenant.store(rows).await?;

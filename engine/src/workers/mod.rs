@@ -3,6 +3,7 @@
 mod chores;
 mod lanes;
 pub(crate) mod leases;
+mod rota;
 mod start_timers;
 pub(crate) mod sweeping;
 mod tallying;
@@ -13,8 +14,9 @@ use std::time::Duration;
 use futures_util::future::{join_all, join3};
 pub(crate) use lanes::CLAIM;
 use tokio::sync::Notify;
+use tokio::task::LocalSet;
 
-use crate::store::Lane;
+use crate::store::{Duty, Lane};
 use crate::{Engine, StartError};
 
 /// How long another node's work can go unseen, and how long a worker rests after a failure.
@@ -39,19 +41,22 @@ impl Engine {
             .map_err(StartError::context("cannot start the workers"))?;
         let engine = self.clone();
         let sending = webhooks::start(self.clone())?;
-        let work = async move {
+        let work = move || async move {
             let _sending = sending;
-            let lanes = join_all(Lane::ALL.map(|lane| lanes::work(&engine, lane)));
+            let lanes = join_all(Lane::ALL.map(|lane| rota::work(&engine, Duty::Chores(lane))));
             tokio::select! {
-                _ = join3(lanes, start_timers::work(&engine), crate::doctor::daily::work(&engine)) => {}
+                _ = join3(lanes, rota::work(&engine, Duty::StartTimers), crate::doctor::daily::work(&engine)) => {}
                 () = crate::calls::work(&engine) => {}
                 () = sweeping::work(&engine) => {}
                 () = crate::mail::sending::work(&engine) => {}
+                () = crate::shares::storage::work(&engine) => {}
                 () = tallying::work(&engine) => {}
                 () = engine.0.workers.stopping.notified() => {}
             }
         };
-        let thread = std::thread::Builder::new().name("workers".into()).spawn(move || runtime.block_on(work));
+        let thread = std::thread::Builder::new()
+            .name("workers".into())
+            .spawn(move || LocalSet::new().block_on(&runtime, work()));
         thread.map(drop).map_err(StartError::context("cannot start the workers"))
     }
 

@@ -27,10 +27,12 @@ async fn fold_all(engine: &Engine) -> Result<()> {
 }
 
 impl Tenant {
-    /// Afterwards the totals count every command that was acknowledged before.
+    /// Afterwards the totals count every command that was acknowledged before, if the tenant is active.
     pub(crate) async fn fold_tallies(&self) -> Result<()> {
         let before = TenantId(self.id().0 - 1);
-        if self.engine().store().read().await?.next_tenant_to_fold(before).await? != Some(self.id()) {
+        if !self.is_active()
+            || self.engine().store().read().await?.next_tenant_to_fold(before).await? != Some(self.id())
+        {
             return Ok(());
         }
         for _ in 0..MAX_FOLDS_IN_A_ROW {

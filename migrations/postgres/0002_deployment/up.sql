@@ -73,4 +73,4 @@ CREATE TABLE starts (
     PRIMARY KEY (tenant, process, element)
 );
 CREATE INDEX starts_by_name ON starts (tenant, kind, name);
-CREATE INDEX starts_by_due_time ON starts (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX starts_by_due_time ON starts (tenant, due_at) WHERE due_at IS NOT NULL;

@@ -114,7 +114,7 @@ CREATE TABLE chores (
     data BYTEA NOT NULL,
     PRIMARY KEY (tenant, lane, subject, serial)
 ) WITH (autovacuum_vacuum_scale_factor = 0.02);
-CREATE INDEX chores_by_due_time ON chores (lane, due_at, subject, serial) WHERE due_at IS NOT NULL;
+CREATE INDEX chores_by_due_time ON chores (lane, tenant, due_at, subject, serial) WHERE due_at IS NOT NULL;
 
 -- Revision 1 waits for a taker, who looks under its `route`. Revision 2 is consumed.
 CREATE TABLE messages (

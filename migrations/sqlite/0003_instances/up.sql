@@ -113,7 +113,7 @@ CREATE TABLE chores (
     data BLOB NOT NULL,
     PRIMARY KEY (tenant, lane, subject, serial)
 );
-CREATE INDEX chores_by_due_time ON chores (lane, due_at, subject, serial);
+CREATE INDEX chores_by_due_time ON chores (lane, tenant, due_at, subject, serial);
 
 -- Revision 1 waits for a taker, who looks under its `route`. Revision 2 is consumed.
 CREATE TABLE messages (

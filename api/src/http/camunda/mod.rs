@@ -94,6 +94,7 @@ async fn worker(request: &HttpRequest, state: &State) -> Result<Caller> {
     };
     let token = bearer_token(request).map(String::from).or_else(password);
     let caller = state.engine.authenticate(token.as_deref()).await?;
+    caller.admit_request()?;
     permit(&caller, Action::Work(Extent::SomeProcess))?;
     Ok(caller)
 }
@@ -120,6 +121,7 @@ async fn respond(handling: impl Future<Output = Result<HttpResponse>>) -> HttpRe
         Error::NotFound(_) => (StatusCode::NOT_FOUND, "RestException"),
         Error::Conflict(_) => (StatusCode::BAD_REQUEST, "RestException"),
         Error::InvalidInput(_) | Error::LimitExceeded(_) => (StatusCode::BAD_REQUEST, "InvalidRequestException"),
+        Error::ShareUsedUp(_) => (StatusCode::TOO_MANY_REQUESTS, "RestException"),
         _ => (StatusCode::INTERNAL_SERVER_ERROR, "ProcessEngineException"),
     };
     let mut response = HttpResponse::build(status);

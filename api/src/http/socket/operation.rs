@@ -1,10 +1,13 @@
 //! One operation on a WebSocket: a query, which is answered once, or a subscription, which is run at every change.
 
+use std::pin::pin;
+
 use serde_json::value::RawValue;
 use stepwell_engine::{Caller, Error};
 
 use super::{Ending, Peer};
 use crate::graphql::{Following, Operation, Visit};
+use crate::http::seats::Seat;
 
 pub(super) async fn run(mut peer: Peer, id: String, payload: Box<RawValue>) {
     if let Err(ending) = answer(&mut peer, &id, &payload).await {
@@ -14,6 +17,10 @@ pub(super) async fn run(mut peer: Peer, id: String, payload: Box<RawValue>) {
 
 async fn answer(peer: &mut Peer, id: &str, payload: &RawValue) -> Result<(), Ending> {
     let state = peer.state.clone();
+    // A subscription counts as one request, however often it is run.
+    if let Ok(Err(refusal)) = peer.caller().await?.map(|caller| caller.admit_request()) {
+        return peer.refuse(id, &refusal.into()).await;
+    }
     let prepared = match Operation::from_json(payload.get().as_bytes()) {
         Ok(operation) => state.executor.prepare(operation).await,
         Err(error) => Err(error.into()),
@@ -30,7 +37,7 @@ async fn answer(peer: &mut Peer, id: &str, payload: &RawValue) -> Result<(), End
     };
     if !prepared.is_subscription() {
         let answer = match peer.caller().await? {
-            Ok(caller) => state.executor.execute(prepared, visit(peer, caller)).await,
+            Ok(caller) => Seat::of(&caller).run(pin!(state.executor.execute(prepared, visit(peer, caller)))).await,
             Err(error) => return peer.refuse(id, &error.into()).await,
         };
         peer.send("next", Some(id), Some(&answer)).await?;
@@ -39,7 +46,9 @@ async fn answer(peer: &mut Peer, id: &str, payload: &RawValue) -> Result<(), End
     let (mut subscription, following) = (prepared, Following::default());
     loop {
         if let Ok(caller) = peer.caller().await? {
-            match state.executor.look(&mut subscription, visit(peer, caller), &following).await {
+            let seat = Seat::of(&caller);
+            let told = seat.run(pin!(state.executor.look(&mut subscription, visit(peer, caller), &following))).await;
+            match told {
                 Some(answer) if answer.has_data() => peer.send("next", Some(id), Some(&answer)).await?,
                 Some(answer) if !answer.is_unavailable() => return peer.refuse(id, &answer).await,
                 // It starts afresh, so that the change which could not be told is not forgotten.

@@ -43,12 +43,16 @@ pub struct Posted {
 /// A refusal is logged, and given as the error.
 pub async fn receive(engine: &Engine, slug: &str, name: &str, Posted { headers, body }: Posted) -> Result<Arrival> {
     let (tenant, webhook) = find(engine, slug, name).await?;
+    // To a sender, this means that it is to try again later.
+    tenant.require_active().map_err(|refusal| Error::Unavailable(refusal.to_string()))?;
     let delivery_id = verifying::delivery_id(&webhook.scheme, &headers).ok().map(String::from);
     let outcome = ArrivalOutcome::Refused;
     let mut arrival =
         Arrival { id: engine.next_id(), delivery_id, outcome, reason: None, instance: None, excerpt: None };
     let outcome = match signed_body(&tenant, &webhook, &headers, body) {
         Ok(body) => {
+            // Only now, so that a stranger cannot use up the tenant's rate.
+            tenant.admit_request()?;
             arrival.excerpt = Some(String::from_utf8_lossy(&body[..body.len().min(MAX_EXCERPT_BYTES)]).into_owned());
             take(&tenant, &webhook, (headers, body), &mut arrival).await
         }
@@ -98,6 +102,7 @@ async fn take(
     if !webhook.is_enabled {
         return Err(Error::Conflict("This webhook is disabled.".into()));
     }
+    tenant.require_script_time()?;
     let (host, settings) = (tenant.clone(), webhook.clone());
     let Some(mapped) = tenant.paced(move || mapping::run(&host, &settings, &headers, &body)).await?? else {
         arrival.reason = Some("The mapping gave nothing.".into());

@@ -104,6 +104,7 @@ pub async fn finish(engine: &Engine, code: &str, binding: &str, address: Option<
     let (slug, code) =
         unpack(code, binding).ok_or_else(|| failed("it was not begun in this browser tab; begin again"))?;
     let (tenant, settings) = offered_by(engine, &slug).await?.ok_or_else(|| failed("it has been turned off"))?;
+    tenant.require_active()?;
     let secret = settings.client_secret(&tenant)?;
     let claims = Box::pin(claims(&tenant, &settings, secret.as_deref(), &code, binding)).await.map_err(failed)?;
     let now = engine.now();

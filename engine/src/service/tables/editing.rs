@@ -29,6 +29,9 @@ pub async fn save_row(
     values: &Json,
 ) -> Result<TableRow> {
     let key = key.filter(|key| !key.is_null()).map(|key| value("key", key)).transpose()?;
+    if key.is_none() {
+        member(caller)?.tenant.require_storage()?;
+    }
     let Value::Map(values) = value("values", values)? else {
         return Err(Error::invalid("values", r#"expected an object, such as {"days": 25}"#));
     };

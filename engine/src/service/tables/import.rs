@@ -71,6 +71,9 @@ pub async fn import(caller: &Caller, key: &str, import: Import, is_preview: bool
     let (account, import) = (member(caller)?, Arc::new(import));
     let tenant = &account.tenant;
     editable(caller, key).await?;
+    if !is_preview {
+        tenant.require_storage()?;
+    }
     // Like a deployment, it takes a core and memory.
     let _turn = tenant.deployment_lane().lock().await;
     for _ in 0..MAX_ATTEMPTS {

@@ -4,9 +4,9 @@
 
 mod rows;
 mod statements;
+mod waiting;
 mod writes;
 
-use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
@@ -15,16 +15,13 @@ use parking_lot::Mutex;
 pub(crate) use rows::Rows;
 pub(super) use rows::cells;
 use tokio::sync::oneshot;
+use waiting::Waiting;
 pub(super) use writes::Write;
 
 use super::news::News;
 use super::writer::{Pool, Statements};
 use super::{Alarms, Store};
 use crate::{Error, Result, metrics};
-
-const MAX_WAITING_COMMITS: usize = 20_000;
-const MAX_BATCH_COMMITS: usize = 512;
-const MAX_BATCH_BYTES: usize = 4 << 20;
 
 /// How a commit ended, if the database could say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +40,7 @@ pub(super) struct Commits {
 
 #[derive(Default)]
 struct Queue {
-    waiting: VecDeque<Member>,
+    waiting: Waiting,
     is_draining: bool,
 }
 
@@ -71,7 +68,7 @@ impl Store {
 
     fn enqueue(&self, member: Member) -> Result<()> {
         let mut queue = self.commits.queue.lock();
-        if queue.waiting.len() >= MAX_WAITING_COMMITS {
+        if !queue.waiting.has_room_for(member.rows.tenant) {
             return Err(Error::Unavailable("The server is overloaded. Try again shortly.".into()));
         }
         if !queue.is_draining {
@@ -79,7 +76,7 @@ impl Store {
             self.writer.spawn(move |pool| Box::pin(commits.drain(pool)))?;
             queue.is_draining = true;
         }
-        queue.waiting.push_back(member);
+        queue.waiting.push(member);
         Ok(())
     }
 }
@@ -96,14 +93,8 @@ impl Commits {
     }
 
     fn next_batch(&self) -> Option<Vec<Member>> {
-        let (mut queue, mut batch, mut bytes) = (self.queue.lock(), Vec::new(), 0);
-        while batch.len() < MAX_BATCH_COMMITS
-            && bytes < MAX_BATCH_BYTES
-            && let Some(member) = queue.waiting.pop_front()
-        {
-            bytes += member.rows.bytes();
-            batch.push(member);
-        }
+        let mut queue = self.queue.lock();
+        let batch = queue.waiting.take_batch();
         queue.is_draining = !batch.is_empty();
         (!batch.is_empty()).then_some(batch)
     }

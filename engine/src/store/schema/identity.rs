@@ -20,6 +20,8 @@ diesel::table! {
         integration_revision -> BigInt,
         status -> SmallInt,
         limits -> Nullable<Text>,
+        storage_bytes -> BigInt,
+        storage_measured_at -> Nullable<BigInt>,
     }
 }
 

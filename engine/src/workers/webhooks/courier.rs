@@ -77,7 +77,7 @@ impl Courier {
             disable(&tenant, self.webhook).await?;
         }
         self.renew_leases(&tenant).await?;
-        let endpoint = match enabled(&tenant.integrations().webhooks, self.webhook) {
+        let endpoint = match enabled(&tenant.integrations().webhooks, self.webhook).filter(|_| tenant.is_active()) {
             _ if answers.is_empty() && self.room() == 0 => return Ok(()),
             Some(webhook) => Some(Rc::new(Endpoint::new(&tenant, webhook)?)),
             None if answers.is_empty() => return Ok(()),

@@ -24,6 +24,9 @@ pub(super) async fn work(engine: &Engine) {
 async fn forget(engine: &Engine) -> Result<()> {
     let (store, now) = (engine.store(), engine.now());
     for (tenant, id, deleted_at) in store.read().await?.all_integrations().await? {
+        if !engine.tenant(tenant).await?.is_active() {
+            continue;
+        }
         let is_gone = deleted_at.is_some_and(|at| at + DELETION_GRACE < now);
         // A feed's reader learns of a loss from the gap in the positions, so every event must have had one.
         if deleted_at.is_none() && store.read().await?.tenant(tenant).has_unplaced_events(id).await? {
