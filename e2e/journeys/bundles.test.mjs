@@ -150,13 +150,15 @@ journey("a bundle needs the authority for all that it changes, and is stored who
   assert.deepEqual(await bundle(admin), before);
 });
 
-journey("tables and rules move too, and a process keeps the rule that it had", async (server) => {
+journey("tables and rules move too, and a process keeps the rule that it had", async (server, context) => {
   const [test, live] = [await server.tenant(), await server.tenant()];
   const table = { key: "suppliers", columns: [{ name: "code" }] };
   const using = (key) => line(key, [{ id: "ask", type: "scriptTask", script: "most = ceiling_of(1)" }]);
   const rule = (most) => ({ "ceiling_of.rhai": `fn ceiling_of(level) { level * ${most} }` });
   await test.admin.deploy({ ...using("old"), ...rule(10), "suppliers.table.json": table });
   await test.admin.deploy({ ...using("new"), ...rule(20) });
+  const { stdout } = commandsOf(test.admin)("export", folderWith(context, {}));
+  assert.deepEqual(stdout.match(/.*keeps its own.*`/g), ["processes/old/old.json keeps its own version of the rule `ceiling_of`"]);
   const files = await bundle(test.admin);
   assert.deepEqual((await deployBundle(test.admin, files)).changes, []);
   assert.deepEqual(

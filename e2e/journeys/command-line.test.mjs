@@ -26,7 +26,7 @@ async function deploying(server, context) {
   const refused = run("deploy", broken);
   assert.equal(refused.status, 1);
   assert.match(refused.stdout, /error\[INVALID\][^]*broken\.json:\d+/);
-  assert.match(refused.stderr, /Nothing was deployed/);
+  assert.equal(refused.stderr, "error: Nothing was deployed, because of 1 error.\n");
   for (const [path, code] of [
     [broken, "INVALID"],
     [folderWith(context, { "latin.bpmn": Buffer.from([0x3c, 0xfc, 0x3e]) }), "UNREADABLE"],

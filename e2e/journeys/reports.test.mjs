@@ -1,7 +1,7 @@
 // Reports: lists, totals, views and exports, and that none shows what its reader could not open.
 
 import assert from "node:assert/strict";
-import { PASSWORD, fails, journey, sql } from "../harness/index.mjs";
+import { PASSWORD, eventually, fails, journey, sql } from "../harness/index.mjs";
 import { all, line, look, start } from "../harness/processes.mjs";
 import { exported, startEach, totals } from "../harness/reports.mjs";
 
@@ -207,16 +207,15 @@ journey("digested totals follow requests that end, restart and arrive late", asy
   const byStatus = () => groups(admin, claims({ groupBy: "$status", measure: "amount" }));
   const finish = async (id, amount) =>
     admin.mutate("completeTask", { id: (await look(admin, id)).waits[0].id, variables: { amount } });
-  const digests = () => server.databaseUrl && sql(server.databaseUrl, "SELECT id FROM digests");
+  const digests = () => sql(server.databaseUrl, "SELECT id FROM digests");
+  if (server.databaseUrl) await eventually(async () => assert.match(await digests(), /^\d+$/, "made before any report"));
 
-  assert.ok(!(await digests()), "nothing is stored before the first report");
   const expected = [
     ["COMPLETED", 1060, "1060"],
     ["RUNNING", 40, "40"],
   ];
   assert.deepEqual(await byStatus(), expected);
-  const made = await digests();
-  assert.deepEqual([await byStatus(), await digests()], [expected, made]);
+  assert.deepEqual(await byStatus(), expected);
 
   await finish(ids[0], 11);
   assert.deepEqual(await byStatus(), [
@@ -237,7 +236,9 @@ journey("digested totals follow requests that end, restart and arrive late", asy
   ]);
 
   if (!server.databaseUrl) return;
-  assert.match(made, /^\d+$/);
+  const made = await digests();
+  await byStatus();
+  assert.equal(await digests(), made, "a digest that holds is not made again");
   // As if another node had drawn an id within the digest's stretch, and stored its root only now.
   const rest = "serial, status, revision, definition, process, state";
   await sql(
@@ -247,4 +248,12 @@ journey("digested totals follow requests that end, restart and arrive late", asy
   assert.equal((await byStatus())[0][1], 1101);
   await sql(server.databaseUrl, "DELETE FROM digests; DELETE FROM digest_columns");
   assert.equal((await byStatus())[0][1], 1101);
+});
+
+journey("a total refuses a field that is on no form and in no request", async (server) => {
+  const { admin, ann } = await office(server);
+  await fails("INVALID_INPUT", totals(admin, claims({ measure: "amuont" })), /measure.*did you mean `amount`/);
+  await fails("INVALID_INPUT", totals(ann, claims({ groupBy: "colour" })), /groupBy.*`colour` is on no form/);
+  const unfilled = await totals(admin, claims({ measure: "risk", ...where("amount", "AT_LEAST", 100) }));
+  assert.deepEqual([unfilled.overall.count, unfilled.overall.sum], [1, "0"]);
 });

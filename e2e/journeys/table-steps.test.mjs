@@ -204,7 +204,7 @@ journey("a column that a form fills from is renamed only together with the form"
   await pick(later);
   assert.equal((await look(admin, later.id)).variables.account, "DE01");
   await fails("CONFLICT", options(admin, { task: earlier.waits[0].id }), /no longer fits its table/);
-  await fails("INVALID_INPUT", pick(earlier), /not one of the options/);
+  await fails("CONFLICT", pick(earlier), /no longer fits its table `suppliers`.*iban/);
 });
 
 journey("an approval is not taken back once a script has written a row because of it", async (server) => {
@@ -219,6 +219,22 @@ journey("an approval is not taken back once a script has written a row because o
   await fails("CONFLICT", admin.mutate("takeBackTask", await approved(2)));
   await admin.mutate("takeBackTask", await approved(9));
   assert.equal(await left(admin), 3);
+});
+
+journey("a script that remembers what it drew draws once, however often it is returned past", async (server) => {
+  const { admin } = await leave(server, 10);
+  const script = `let balance = table_row("balances", initiator);
+    update_row("balances", balance, #{ days: balance.days + (drawn ?? 0) - days });
+    drawn = days;`;
+  const task = (id) => ({ id, type: "userTask", assignee: "boss" });
+  await admin.deploy(line("leave", [task("approve"), { id: "run", type: "scriptTask", script }, task("file")]));
+  const { id } = await start(admin, "leave");
+  const open = async () => (await look(admin, id)).waits[0].id;
+  await admin.mutate("completeTask", { id: await open(), variables: { days: 4 } });
+  assert.equal(await left(admin), 6);
+  await admin.mutate("returnTask", { id: await open(), to: "approve" });
+  await admin.mutate("completeTask", { id: await open(), variables: { days: 3 } });
+  assert.equal(await left(admin), 7);
 });
 
 journey("a designer of one process reaches only the tables that name it", async (server) => {

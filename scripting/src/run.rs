@@ -160,7 +160,8 @@ impl Run<'_> {
     }
 }
 
-pub(crate) fn did_you_mean<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+/// A question that names the known name nearest to this one, if any is near.
+pub fn did_you_mean<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
     let (lower, tolerance) = (name.to_lowercase(), name.chars().count().div_ceil(4).min(3));
     let (_, nearest) = known
         .filter(|known| *known != name && known.len().abs_diff(name.len()) <= 4 * tolerance)

@@ -49,12 +49,15 @@ impl Run<'_> {
             }
             HandedIn::Start(definition) => (definition.constants(), self.tree.header.actor),
         };
-        let mut desk = Counter { run: self, initiator, lacking: Vec::new(), files: Vec::new() };
+        let mut desk = Counter { run: self, initiator, lacking: Vec::new(), files: Vec::new(), unfit: None };
         let verdict = form.validate(submitted, &current, &mut desk);
-        let Counter { mut lacking, files, .. } = desk;
+        let Counter { mut lacking, files, unfit, .. } = desk;
         if let Some(last) = lacking.pop() {
             self.lacking.extend(lacking);
             return Err(last.into());
+        }
+        if let Some(problem) = unfit {
+            return Err(Rejection::Conflict(problem).into());
         }
         if let Some(uploader) = self.tree.header.actor {
             self.effects.extend(files.into_iter().map(|file| Effect::Attached { file, uploader }));
@@ -69,6 +72,8 @@ struct Counter<'a, 'run> {
     initiator: Option<UserId>,
     lacking: Vec<Need>,
     files: Vec<Name>,
+    /// Why nobody could have chosen well.
+    unfit: Option<String>,
 }
 
 impl Counter<'_, '_> {
@@ -108,7 +113,13 @@ impl Desk for Counter<'_, '_> {
         match Clerk::new(run.facts.shelf(), &run.rows).option(picker, chosen) {
             Ok(found) => found,
             Err(Refusal::Needs(need)) => self.known(Err(Need::Table(need))),
-            Err(Refusal::Misfit(_)) => None,
+            Err(Refusal::Misfit(cause)) => {
+                let table = &picker.table;
+                self.unfit = Some(format!(
+                    "the form no longer fits its table `{table}` ({cause}); ask an administrator to migrate the request"
+                ));
+                None
+            }
         }
     }
 

@@ -66,7 +66,7 @@ pub(crate) fn unknown_tables(process: &Process, tables: &BTreeMap<Name, Table>) 
 pub(crate) fn check_pickers(id: &str, form: &Form, tables: &BTreeMap<Name, Table>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (path, picker) in form.pickers() {
-        if let Some(Err(error)) = tables.get(&picker.table).map(|table| picker.check(table)) {
+        if let Some(Err(error)) = tables.get(&picker.table).map(|table| picker.fit(table)) {
             let message = format!("in the form `{id}`, `{path}` cannot take its options from its table: {error}");
             findings.push(Finding::new(Code::Invalid, message));
         }

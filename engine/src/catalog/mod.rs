@@ -100,6 +100,19 @@ impl Tenant {
         }
     }
 
+    /// Of every process, by key.
+    pub(crate) async fn latest_versions(&self) -> Result<Vec<Arc<Deployed>>> {
+        let db = self.read().await?;
+        let (mut keys, mut latest) = (db.process_keys().await?, Vec::new());
+        keys.sort();
+        for key in keys {
+            if let Some(version) = db.version_up_to(&key, i32::MAX).await? {
+                latest.push(self.definition(version.id()).await?);
+            }
+        }
+        Ok(latest)
+    }
+
     async fn load_definition(&self, id: DefinitionId) -> Result<Arc<Deployed>> {
         let stored = self.read().await?.definition(id).await?;
         let (header, model) = stored.ok_or_else(|| Error::internal(format!("{id:?} is missing")))?;

@@ -24,6 +24,8 @@ pub(crate) struct Digest {
     pub last_root: i64,
     /// How many roots that stretch had, at `counted_at`.
     pub roots: i64,
+    /// How many of them had not ended.
+    pub live: i64,
     /// How many restarts it had seen before it was read.
     pub restarts: i64,
     pub counted_at: i64,

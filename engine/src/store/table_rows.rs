@@ -13,7 +13,7 @@ use super::codec::{decode, encode};
 use super::commit::{Write, cells};
 use super::prelude::*;
 use super::schema::{table_rows, table_terms};
-use super::{Link, Rows};
+use super::{Link, Rows, cached};
 
 const ROWS_PER_STATEMENT: usize = 2_000;
 
@@ -129,7 +129,7 @@ impl TenantDb {
                 .bind::<BigInt, _>(id)
                 .sql(" AND row_key = wanted.row_key LIMIT 1) found");
             let mut connection: &super::postgres::Connection = connection;
-            let pending = diesel_async::RunQueryDsl::load::<Found>(rows, &mut connection);
+            let pending = diesel_async::RunQueryDsl::load::<Found>(cached(rows), &mut connection);
             self.note(pending.await)?
         } else {
             let rows = own!(self, id).filter(table_rows::row_key.eq_any(keys));
@@ -207,6 +207,7 @@ impl TenantDb {
         .select((table_terms::term, table_terms::column_name, table_terms::row_key))
         .order((table_terms::term, table_terms::column_name, table_terms::row_key))
         .limit(limit as i64);
-        Ok(query!(self, |connection| entries.load::<TermEntry>(connection))?)
+        // SQLite's text varies only with the number of columns.
+        Ok(query!(self, |connection| cached(entries).load::<TermEntry>(connection))?)
     }
 }

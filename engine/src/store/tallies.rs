@@ -65,6 +65,13 @@ pub(crate) struct Tally {
     pub millis: i64,
 }
 
+/// What was moved from the log into the totals.
+pub(crate) struct Fold {
+    pub may_have_more: bool,
+    /// How many instances of each version have ended.
+    pub endings: Vec<(DefinitionId, i64)>,
+}
+
 impl Rows {
     pub(crate) fn tally(&mut self, root: &Root, additions: &[Tally]) {
         if !additions.is_empty() {
@@ -82,8 +89,8 @@ impl Db {
 }
 
 impl TenantDb {
-    /// Moves some of the log into the totals, and says whether there may be more. Call it in a transaction.
-    pub(crate) async fn fold_tallies(&self) -> Result<bool> {
+    /// Moves some of the log into the totals. Call it in a transaction.
+    pub(crate) async fn fold_tallies(&self) -> Result<Fold> {
         let log = (tally_log::table.filter(tally_log::tenant.eq(self.tenant)))
             .order((tally_log::root, tally_log::revision))
             .limit(LOG_ROWS_PER_FOLD as i64)
@@ -104,11 +111,15 @@ impl TenantDb {
                 *sum = (sum.0 + tally.amount, sum.1 + tally.millis);
             }
         }
+        let mut endings = Vec::new();
         for ((measure, day, definition, element), (amount, millis)) in sums {
+            if matches!(measure, Measure::Completed | Measure::Terminated | Measure::Cancelled) {
+                endings.push((definition, amount));
+            }
             rows.push(Write::Tally, cells![measure as i16, day.0, definition.0, indexed(&element), amount, millis]);
         }
         self.db.write_rows([&rows].into_iter()).await?;
-        Ok(log.len() == LOG_ROWS_PER_FOLD)
+        Ok(Fold { may_have_more: log.len() == LOG_ROWS_PER_FOLD, endings })
     }
 
     /// From this day on, for one version or for all.

@@ -1,6 +1,7 @@
 //! The work that no request waits for: saved agendas, timers, messages and signals. Every node may do any of it.
 
 mod chores;
+mod digesting;
 mod lanes;
 pub(crate) mod leases;
 mod rota;
@@ -25,6 +26,7 @@ pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(500);
 #[derive(Default)]
 pub(crate) struct Workers {
     stopping: Notify,
+    undigested: digesting::Undigested,
 }
 
 impl Workers {
@@ -51,6 +53,7 @@ impl Engine {
                 () = crate::mail::sending::work(&engine) => {}
                 () = crate::shares::storage::work(&engine) => {}
                 () = tallying::work(&engine) => {}
+                () = digesting::work(&engine) => {}
                 () = engine.0.workers.stopping.notified() => {}
             }
         };

@@ -36,7 +36,9 @@ impl Tenant {
             return Ok(());
         }
         for _ in 0..MAX_FOLDS_IN_A_ROW {
-            if !self.write(async move |db| db.fold_tallies().await).await? {
+            let fold = self.write(async move |db| db.fold_tallies().await).await?;
+            self.engine().0.workers.undigested.note(self.id(), &fold.endings);
+            if !fold.may_have_more {
                 break;
             }
         }

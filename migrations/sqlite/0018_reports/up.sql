@@ -20,6 +20,7 @@ CREATE TABLE digests (
     after_root BIGINT NOT NULL,
     last_root BIGINT NOT NULL,
     roots BIGINT NOT NULL,
+    live BIGINT NOT NULL,
     restarts BIGINT NOT NULL,
     counted_at BIGINT NOT NULL,
     PRIMARY KEY (tenant, process, id)

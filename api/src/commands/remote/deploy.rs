@@ -113,8 +113,16 @@ fn verdict(deployment: &Json) -> String {
     }
 }
 
-fn refused(refusal: Refusal, files: &[Resource]) -> anyhow::Result<Outcome> {
+fn refused(mut refusal: Refusal, files: &[Resource]) -> anyhow::Result<Outcome> {
+    let findings = refusal.extensions.get("findings").map_or(&[][..], items_of);
+    let errors: Vec<&Json> = findings.iter().filter(|finding| finding["severity"] == "ERROR").collect();
+    let can_be_forced = errors.iter().all(|finding| finding["forceable"] == true);
     let text = refusal.extensions.get("findings").map(|findings| rendered(findings, files));
+    // The server's message repeats the first finding, for programs that show no others.
+    if !errors.is_empty() {
+        let advice = if can_be_forced { " Mend the model, or deploy it as it is with --force." } else { "" };
+        refusal.message = format!("Nothing was deployed, because of {}.{advice}", counted(errors.len(), "error", "errors"));
+    }
     Outcome::refused(refusal, text.unwrap_or_default())
 }
 
@@ -124,8 +132,7 @@ fn unreadable(file: &str, Finding { code, severity, message, help, line, .. }: &
     let finding =
         json!({ "code": code, "severity": severity, "message": message, "help": help, "resource": file, "line": line });
     let extensions = [("code".into(), "INVALID_MODEL".into()), ("findings".into(), json!([finding]))];
-    let message = format!("{file}: {message}; {}", help.as_deref().unwrap_or("nothing was deployed"));
-    Refusal { message, extensions: extensions.into_iter().collect() }
+    Refusal { message: String::new(), extensions: extensions.into_iter().collect() }
 }
 
 /// As `stepwell check` shows them.

@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, bail};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
-use super::Outcome;
 use super::client::{Client, items_of};
+use super::{Outcome, plain};
 use crate::commands::counted;
 use crate::commands::model_files::printable;
 use crate::commands::paths::deployable_in;
@@ -38,6 +38,7 @@ impl Export {
             written.insert(path.canonicalize()?);
         }
         let mut text = format!("Wrote {} to {}.\n", counted(written.len(), "file", "files"), self.folder.display());
+        text.extend(items_of(&bundle).iter().flat_map(own_rules));
         let mut others = Vec::new();
         for folder in FOLDERS.map(|name| self.folder.join(name)).iter().filter(|folder| folder.is_dir()) {
             for path in deployable_in(folder)? {
@@ -67,4 +68,14 @@ impl Export {
         fs::remove_file(path).with_context(|| format!("cannot delete {}", path.display()))?;
         Ok(format!("Deleted {}.\n", path.display()))
     }
+}
+
+/// A line for each rule that lies inside a process's file, where changing the rule's own file does not reach it.
+fn own_rules(file: &Json) -> Vec<String> {
+    let model: Json = serde_json::from_str(file["content"].as_str().unwrap_or_default()).unwrap_or_default();
+    let (name, rules) = (plain(&file["name"]), model["rules"].as_object().into_iter().flatten());
+    let line = |(rule, _): (&String, _)| {
+        format!("{name} keeps its own version of the rule `{}`; delete it there to use the latest.\n", printable(rule))
+    };
+    rules.map(line).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use stepwell_model::forms::{FieldError, Picker};
+use stepwell_model::forms::{FieldError, Fit, Picker};
 use stepwell_model::tables::{MAX_TABLE_ROWS, Row, RowKey, Table, misfit};
 use stepwell_scripting::{Fields, Name, Value};
 
@@ -84,12 +84,14 @@ impl<'a> Clerk<'a> {
         Err(misfit("", format!("this look-up would go through over {MAX_ROWS_PER_LOOK_UP} rows; {advice}")).into())
     }
 
-    /// The row that was chosen in a form, if its field offers it, and the value to store for it.
+    /// The row that was chosen in a form, if its field offers it, and the value to store for it. A misfit is the form's.
     pub(crate) fn option(&mut self, picker: &Picker, chosen: &Value) -> Answer<Option<(Value, Row)>> {
         let stored = self.table(&picker.table)?;
-        picker.check(&stored.table)?;
-        let (column, filter) = (picker.value_column(&stored.table)?, stored.table.typed(&picker.filter)?);
-        let found = self.find(&stored.table, &Fields::from([(column.clone(), chosen.clone())]))?.pop();
+        let Fit { value: column, filter, .. } = picker.fit(&stored.table)?;
+        let found = match self.find(&stored.table, &Fields::from([(column.clone(), chosen.clone())])) {
+            Err(Refusal::Misfit(_)) => None,
+            found => found?.pop(),
+        };
         Ok(found.map(|(_, row)| row).filter(|row| Table::matches(row, &filter)).and_then(|row| {
             let value = row.get(column)?.clone();
             Some((value, row))

@@ -28,7 +28,7 @@ use desk::INITIATOR;
 pub use files::Attachment;
 use item::{Item, Role, Setting};
 use jiff::civil::Date;
-pub use picker::Picker;
+pub use picker::{Fit, Picker};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value as Json;

@@ -34,29 +34,26 @@ pub(super) struct Fill {
     pub column: Name,
 }
 
-impl Picker {
+/// How a picker reads a table that has all the columns which it names.
+pub struct Fit<'a> {
     /// The column whose value the field stores.
-    pub fn value_column<'a>(&'a self, table: &'a Table) -> Fitted<&'a Name> {
-        let is_key = |name: &Name| table.key_columns == std::slice::from_ref(name);
-        let name = self.value_column.as_ref().unwrap_or(&table.key_columns[0]);
-        if is_key(name) || table.column(name)?.unique {
-            return Ok(name);
-        }
-        Err(misfit(name, "does not tell the rows apart; name a unique column in \"valueColumn\""))
-    }
-
+    pub value: &'a Name,
     /// What an option is called by, and searched in.
-    pub fn label_columns(&self, table: &Table) -> Fitted<Vec<Name>> {
-        let value = self.value_column(table)?;
-        Ok(if self.label_columns.is_empty() { vec![value.clone()] } else { self.label_columns.clone() })
-    }
+    pub labels: &'a [Name],
+    /// With the columns' types.
+    pub filter: Fields,
+}
 
-    /// Whether the table has all the columns that the field names.
-    pub fn check(&self, table: &Table) -> Fitted<()> {
-        let labels = self.label_columns(table)?;
+impl Picker {
+    pub fn fit<'a>(&'a self, table: &'a Table) -> Fitted<Fit<'a>> {
+        let value = self.value_column.as_ref().unwrap_or(&table.key_columns[0]);
+        if table.key_columns != std::slice::from_ref(value) && !table.column(value)?.unique {
+            return Err(misfit(value, "does not tell the rows apart; name a unique column in \"valueColumn\""));
+        }
+        let labels = if self.label_columns.is_empty() { std::slice::from_ref(value) } else { &self.label_columns[..] };
         let mut named = labels.iter().chain(self.fills.iter().map(|(_, column)| column));
         named.try_for_each(|name| table.column(name).map(drop))?;
-        table.typed(&self.filter).map(drop)
+        Ok(Fit { value, labels, filter: table.typed(&self.filter)? })
     }
 }
 

@@ -64,14 +64,12 @@ async fn gather(tenant: &Tenant, db: &TenantDb) -> Result<Vec<Resource>> {
 
 /// With the files that they came from, oldest first.
 async fn latest_processes(tenant: &Tenant, db: &TenantDb) -> Result<(Vec<Latest>, Vec<Resource>)> {
-    let (mut keys, mut latest, mut sources) = (db.process_keys().await?, Vec::new(), BTreeMap::new());
-    keys.sort();
-    for key in keys {
-        let Some(version) = db.version_up_to(&key, i32::MAX).await? else { continue };
+    let (mut latest, mut sources) = (Vec::new(), BTreeMap::new());
+    for deployed in tenant.latest_versions().await? {
+        let version = &deployed.header;
         if tenant.standing(version.id()).await? != Standing::Deleted {
-            sources.insert(version.source, db.source(&version).await?);
-            let deployed = tenant.definition(version.id()).await?;
-            latest.push(Latest { deployed, scenarios: db.scenario_files(&key).await? });
+            sources.insert(version.source, db.source(version).await?);
+            latest.push(Latest { scenarios: db.scenario_files(&version.key).await?, deployed });
         }
     }
     Ok((latest, sources.into_values().collect()))

@@ -91,14 +91,15 @@ impl SharedPlan {
         if self.reshaped.is_empty() {
             return Ok(());
         }
-        let db = account.tenant.read().await?;
-        for key in db.process_keys().await?.iter().filter(|key| redeployed.iter().all(|it| it.key != **key)) {
-            let Some(latest) = db.version_up_to(key, i32::MAX).await? else { continue };
-            let deployed = account.tenant.definition(latest.id()).await?;
+        for deployed in account.tenant.latest_versions().await? {
+            let key = &deployed.header.key;
+            if redeployed.iter().any(|it| it.key == *key) {
+                continue;
+            }
             let forms = deployed.definition.process().forms.iter().filter(|(id, _)| !renewed.contains_key(*id));
             for (id, (path, picker)) in forms.flat_map(|(id, form)| std::iter::repeat(id).zip(form.pickers())) {
                 let reshaped = self.reshaped.iter().find(|(_, table)| table.key == picker.table);
-                if let Some((resource, Err(error))) = reshaped.map(|(resource, table)| (*resource, picker.check(table)))
+                if let Some((resource, Err(error))) = reshaped.map(|(resource, table)| (*resource, picker.fit(table)))
                 {
                     let problem = format!(
                         "`{path}` in the form `{id}` of `{key}` would no longer fit the table: {error}. \

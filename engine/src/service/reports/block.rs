@@ -40,13 +40,15 @@ impl Scalar {
 /// It holds fewer requests than a position in a [`Column`] can count.
 pub(super) struct Block {
     pub roots: Vec<i64>,
+    /// How many of those that were read with all their values have not ended.
+    pub live_roots: i64,
     /// One for each field.
     pub columns: Vec<Column>,
 }
 
 impl Block {
     pub fn new(fields: &[Field]) -> Self {
-        Block { roots: Vec::new(), columns: vec![Column::default(); fields.len()] }
+        Block { roots: Vec::new(), live_roots: 0, columns: vec![Column::default(); fields.len()] }
     }
 
     pub fn value(&self, field: usize, request: usize) -> &Value {
@@ -71,6 +73,7 @@ impl Block {
         }
         let is_wanted = |name: &Name| fields.iter().any(|field| field.variable() == Some(name));
         for root in roots {
+            self.live_roots += i64::from(!has_ended(root));
             let instance = Instance::of_root(root.clone());
             let variables = instance.read_wanted(tenant, None, &is_wanted).await?;
             let number = numbers.get(&root.id.0).map(String::as_str);
@@ -95,6 +98,10 @@ impl Block {
         }
         Ok(block)
     }
+}
+
+pub(super) fn has_ended(root: &Root) -> bool {
+    root.head.status().has_ended()
 }
 
 fn is_numbered(fields: &[Field]) -> bool {

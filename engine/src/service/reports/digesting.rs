@@ -1,7 +1,8 @@
 //! Reads all the roots of a process for a total: from digests where they hold, and else from the roots themselves.
 //!
-//! What is read from roots is digested for the next time, so no command does anything for reports. An ended root changes
-//! only when it is restarted, which leaves a row. Live roots are always read afresh.
+//! What is read from roots is digested for the next time, and a worker does the same ahead of any report, so no command
+//! does anything for them. An ended root changes only when it is restarted, which leaves a row. Live roots are always
+//! read afresh.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -9,11 +10,10 @@ use std::time::{Duration, Instant};
 use jiff::SignedDuration;
 use stepwell_kernel::RootId;
 
-use super::FieldKind;
-use super::block::{Block, packed};
+use super::block::{Block, has_ended, packed};
 use super::catalogue::whole_catalogue;
 use super::fields::Field;
-use super::sieve::Sieve;
+use super::{FieldKind, ReportField};
 use crate::store::{Column, Digest, Members, Root};
 use crate::{Result, Tenant, made_at};
 
@@ -22,6 +22,8 @@ const ROOTS_PER_DIGEST: usize = 1024;
 const MAX_ROOTS_ENDED_SINCE: usize = 32;
 /// Beside those that the report asks for.
 const MAX_SPARE_FIELDS: usize = 60;
+/// Text that has more values than this in one digest is left out, unless a report asks for it.
+const MAX_SPARE_TEXTS: usize = 128;
 /// For one request. The next goes on where it stopped.
 const MAX_DIGESTING_TIME: Duration = Duration::from_secs(3);
 /// A root's id is drawn before it is stored, by its node's clock. For so long, one may yet appear among those digested.
@@ -29,6 +31,12 @@ const SETTLING_TIME: SignedDuration = SignedDuration::from_mins(10);
 
 /// The roots with `after < id <= last`.
 type Stretch = (i64, i64);
+
+struct SpareField {
+    field: Field,
+    /// Free text, which is large and seldom totalled, unless it takes few values.
+    is_dispensable: bool,
+}
 
 pub(super) struct Digestion {
     tenant: Tenant,
@@ -40,26 +48,56 @@ pub(super) struct Digestion {
     /// Read before any root, so that a restart in between outdates what is digested.
     restarts: Vec<i64>,
     /// The fields that other reports are likely to ask for.
-    spare_fields: Option<Vec<String>>,
+    spare_fields: Option<Vec<SpareField>>,
     /// The digests that have been found to have settled.
     settled: Vec<i64>,
     digesting_time: Duration,
 }
 
+/// Digests what the next total on the process would have to. Gives how much it would have to look at even if nothing had
+/// changed, or nothing if it ran out of time.
+pub(crate) async fn digest_ahead(tenant: &Tenant, process: &str) -> Result<Option<i64>> {
+    let mut digestion = Digestion::new(tenant, process, Vec::new(), (0, i64::MAX)).await?;
+    if let Some(latest) = digestion.digests.back().copied() {
+        digestion.keep_fields_of(&latest).await?;
+    }
+    let mut weight = digestion.digests.len() as i64;
+    while !digestion.is_out_of_time() {
+        digestion.pass_sound_digests();
+        let Some((block, _)) = digestion.next().await? else { return Ok(Some(weight)) };
+        weight += block.live_roots;
+        tokio::task::yield_now().await;
+    }
+    Ok(None)
+}
+
 impl Digestion {
-    pub async fn new(sieve: &Sieve) -> Result<Self> {
-        let db = sieve.tenant.read().await?;
+    pub async fn new(tenant: &Tenant, process: &str, fields: Vec<Field>, stretch: Stretch) -> Result<Self> {
+        let db = tenant.read().await?;
         Ok(Digestion {
-            tenant: sieve.tenant.clone(),
-            process: sieve.process.clone(),
-            fields: sieve.fields.clone(),
-            rest: sieve.stretch(),
-            digests: db.digests(&sieve.process).await?.into(),
-            restarts: db.restarted_roots(&sieve.process).await?,
+            tenant: tenant.clone(),
+            process: process.into(),
+            fields,
+            rest: stretch,
+            digests: db.digests(process).await?.into(),
+            restarts: db.restarted_roots(process).await?,
             spare_fields: None,
             settled: Vec::new(),
             digesting_time: Duration::ZERO,
         })
+    }
+
+    /// Those that come next, and about which nothing is to be learnt just now.
+    fn pass_sound_digests(&mut self) {
+        while let Some(digest) = self.digests.front()
+            && digest.after_root <= self.rest.0
+            && digest.live == 0
+            && digest.restarts == self.restarts_in((digest.after_root, digest.last_root))
+            && !(digest.counted_at + 1..=self.now()).contains(&settles_at(digest))
+        {
+            self.rest.0 = self.rest.0.max(digest.last_root);
+            self.digests.pop_front();
+        }
     }
 
     pub fn is_out_of_time(&self) -> bool {
@@ -106,7 +144,7 @@ impl Digestion {
         let Some((Members { ended, live }, columns)) = db.digest_columns(digest.id, &names).await? else {
             return Ok(None);
         };
-        let mut block = Block { roots: ended, columns };
+        let mut block = Block { roots: ended, live_roots: 0, columns };
         if !live.is_empty() {
             let ids: Vec<RootId> = live.into_iter().map(RootId).collect();
             let rows = db.root_rows(&ids).await?;
@@ -120,7 +158,7 @@ impl Digestion {
     }
 
     async fn misses_no_root(&mut self, digest: &Digest) -> Result<bool> {
-        let settles_at = made_at(digest.last_root).as_microsecond() + SETTLING_TIME.as_micros() as i64;
+        let settles_at = settles_at(digest);
         if digest.counted_at >= settles_at {
             return Ok(true);
         }
@@ -144,26 +182,38 @@ impl Digestion {
         self.tenant.engine().now().as_microsecond()
     }
 
-    /// The new digest keeps the fields of the old, so that two reports do not undo each other's work.
     async fn renew(&mut self, digest: &Digest) -> Result<(Block, i64)> {
-        let kept = self.tenant.read().await?.digested_fields(digest.id).await?;
-        let mut spare = self.take_spare_fields().await?;
-        for name in kept {
-            if !spare.contains(&name) {
-                spare.insert(0, name);
-            }
-        }
-        self.spare_fields = Some(spare);
+        self.keep_fields_of(digest).await?;
         self.read_roots((digest.after_root, digest.last_root), true).await
     }
 
-    /// Free text is left out, since it is large and seldom totalled.
-    async fn take_spare_fields(&mut self) -> Result<Vec<String>> {
+    /// New digests get the fields of this one too, so that two reports do not undo each other's work.
+    async fn keep_fields_of(&mut self, digest: &Digest) -> Result<()> {
+        let kept = self.tenant.read().await?.digested_fields(digest.id).await?;
+        let mut spare = self.take_spare_fields().await?;
+        // Free text is kept by reports alone, since a digest with few ended roots has it without anyone having asked.
+        let is_for_report = !self.fields.is_empty();
+        spare.retain(|spare| !kept.contains(&spare.field.name) || (spare.is_dispensable && !is_for_report));
+        let kept = kept.iter().filter(|name| spare.iter().all(|spare| spare.field.name != **name));
+        let needed = |name: &String| Some(SpareField { field: Field::named("", name).ok()?, is_dispensable: false });
+        let mut fields: Vec<SpareField> = kept.filter_map(needed).collect();
+        fields.extend(spare);
+        self.spare_fields = Some(fields);
+        Ok(())
+    }
+
+    async fn take_spare_fields(&mut self) -> Result<Vec<SpareField>> {
         if let Some(known) = self.spare_fields.take() {
             return Ok(known);
         }
-        let fields = whole_catalogue(&self.tenant, &self.process).await?;
-        Ok(fields.into_iter().filter(|field| field.kind != FieldKind::Text).map(|field| field.name).collect())
+        let spare = |offered: ReportField| {
+            let (field, is_text) = (Field::named("", &offered.name).ok()?, offered.kind == FieldKind::Text);
+            // Numbers, titles and business keys differ from request to request.
+            (!is_text || field.fact.is_none()).then_some(SpareField { field, is_dispensable: is_text })
+        };
+        let mut fields: Vec<_> = whole_catalogue(&self.tenant, &self.process).await?.into_iter().filter_map(spare).collect();
+        fields.sort_by_key(|spare| spare.is_dispensable);
+        Ok(fields)
     }
 
     /// The first roots of a stretch, and how far they reach. The newest few of a process are not worth a digest yet.
@@ -178,8 +228,9 @@ impl Digestion {
         }
         let (last_root, id) = (full_at.unwrap_or(last), self.tenant.engine().next_id());
         let restarts = self.restarts_in((after, last_root));
-        let digest = Digest { id, after_root: after, last_root, roots: roots.len() as i64, restarts, counted_at };
         let (ended, live): (Vec<Root>, Vec<Root>) = roots.into_iter().partition(has_ended);
+        let (roots, live_roots) = ((ended.len() + live.len()) as i64, live.len() as i64);
+        let digest = Digest { id, after_root: after, last_root, roots, live: live_roots, restarts, counted_at };
         let mut block = self.digest(digest, &ended, &live).await?;
         block.add_roots(&self.tenant, &self.fields, &live).await?;
         self.digesting_time += began.elapsed();
@@ -188,14 +239,18 @@ impl Digestion {
 
     /// Stores the digest, and gives the report's own fields of it.
     async fn digest(&mut self, digest: Digest, ended: &[Root], live: &[Root]) -> Result<Block> {
-        let (spare, mut fields) = (self.take_spare_fields().await?, self.fields.clone());
-        let unasked = |name: &&String| self.fields.iter().all(|field| field.name != **name);
-        fields.extend(spare.iter().filter(unasked).filter_map(|it| Field::named("", it).ok()).take(MAX_SPARE_FIELDS));
-        self.spare_fields = Some(spare);
+        let all_spare = self.take_spare_fields().await?;
+        let unasked = |spare: &&SpareField| self.fields.iter().all(|field| field.name != spare.field.name);
+        let spare: Vec<&SpareField> = all_spare.iter().filter(unasked).take(MAX_SPARE_FIELDS).collect();
+        let fields: Vec<Field> = self.fields.iter().chain(spare.iter().map(|spare| &spare.field)).cloned().collect();
         let mut block = Block::new(&fields);
         block.add_roots(&self.tenant, &fields, ended).await?;
-        let columns: Vec<(String, Column)> =
+        let mut columns: Vec<(String, Column)> =
             fields.into_iter().zip(&block.columns).map(|(field, column)| (field.name, packed(column))).collect();
+        columns.retain(|(name, column)| {
+            column.values.len() <= MAX_SPARE_TEXTS || !spare.iter().any(|it| it.is_dispensable && it.field.name == *name)
+        });
+        self.spare_fields = Some(all_spare);
         let members = Members { ended: block.roots.clone(), live: live.iter().map(|root| root.id.0).collect() };
         let process = self.process.clone();
         self.tenant.write(async move |db| db.put_digest(&process, &digest, &members, &columns).await).await?;
@@ -204,6 +259,6 @@ impl Digestion {
     }
 }
 
-fn has_ended(root: &Root) -> bool {
-    root.head.status().has_ended()
+fn settles_at(digest: &Digest) -> i64 {
+    made_at(digest.last_root).as_microsecond() + SETTLING_TIME.as_micros() as i64
 }

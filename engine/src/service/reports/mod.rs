@@ -12,6 +12,7 @@ mod totals;
 pub mod views;
 
 pub use catalogue::{FieldKind, ReportField, catalogue};
+pub(crate) use digesting::digest_ahead;
 pub use listing::{ReportRow, export, rows};
 use serde::{Deserialize, Serialize};
 pub use totals::{Figures, Group, Totals, totals};

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use stepwell_scripting::{Decimal, Value};
+use stepwell_scripting::{Decimal, Value, did_you_mean};
 
 use super::block::{Block, Scalar};
 use super::digesting::Digestion;
-use super::fields::as_cell;
+use super::fields::{Field, as_cell};
 use super::listing::Walk;
 use super::sieve::Sieve;
-use super::{Period, Report};
+use super::{Period, Report, catalogue};
 use crate::service::access::member;
 use crate::service::policy::Extent;
 use crate::{Account, Caller, Error, Permission, Result};
@@ -76,6 +76,9 @@ struct Tally {
     zone: TimeZone,
     places: BTreeMap<Scalar, usize>,
     figures: Vec<Figures>,
+    /// Whether any request that was looked at has a value in the field, even one that did not pass.
+    has_grouped: bool,
+    has_measured: bool,
 }
 
 pub async fn totals(caller: &Caller, report: &Report) -> Result<Totals> {
@@ -88,25 +91,52 @@ pub async fn totals(caller: &Caller, report: &Report) -> Result<Totals> {
         zone: account.tenant.zone().clone(),
         places: BTreeMap::new(),
         figures: Vec::new(),
+        has_grouped: false,
+        has_measured: false,
     };
     if !account.holds(Permission::View, Extent::Process(&sieve.process)) {
-        return of_involvements(account, sieve, tally).await;
+        add_involvements(account, sieve, &mut tally).await?;
+    } else if let Some(requests) = add_all(sieve, &mut tally).await? {
+        return Ok(Totals::Preparing { requests });
     }
-    let (mut digestion, mut requests) = (Digestion::new(&sieve).await?, 0);
+    let named = [("groupBy", &report.group_by, tally.has_grouped), ("measure", &report.measure, tally.has_measured)];
+    for (at, name, is_set) in named {
+        if let Some(name) = name.as_deref().filter(|_| !is_set && !tally.figures.is_empty()) {
+            require_offered(caller, &report.process, at, name).await?;
+        }
+    }
+    tally.finish()
+}
+
+/// For a field that no request has a value in. Unless a form has it, it is most likely misspelt.
+async fn require_offered(caller: &Caller, process: &str, at: &str, name: &str) -> Result<()> {
+    let (field, offered) = (Field::named(at, name)?, catalogue(caller, process).await?);
+    if offered.iter().any(|offered| offered.name == field.name) {
+        return Ok(());
+    }
+    let advice = did_you_mean(&field.name, offered.iter().map(|offered| offered.name.as_str()));
+    let advice = advice.unwrap_or_else(|| "`reportFields` lists the fields".into());
+    Err(Error::invalid(at, format!("`{name:.60}` is on no form, and set in none of these requests; {advice}")))
+}
+
+/// If it runs out of time, gives the number of requests that it has been through.
+async fn add_all(mut sieve: Sieve, tally: &mut Tally) -> Result<Option<u64>> {
+    let mut digestion = Digestion::new(&sieve.tenant, &sieve.process, sieve.fields.clone(), sieve.stretch()).await?;
+    let mut requests = 0;
     while let Some((mut block, (after, last))) = digestion.next().await? {
         let mut passed = sieve.sift(&mut block).await?;
         passed.retain(|&request| after < block.roots[request] && block.roots[request] <= last);
         tally.add(&block, &passed)?;
         requests += block.roots.len() as u64;
         if digestion.is_out_of_time() {
-            return Ok(Totals::Preparing { requests });
+            return Ok(Some(requests));
         }
         tokio::task::yield_now().await;
     }
-    tally.finish()
+    Ok(None)
 }
 
-async fn of_involvements(account: &Account, sieve: Sieve, mut tally: Tally) -> Result<Totals> {
+async fn add_involvements(account: &Account, sieve: Sieve, tally: &mut Tally) -> Result<()> {
     let (mut walk, mut requests) = (Walk::new(account, sieve, None), 0);
     while walk.has_more {
         let (_, block, passed) = walk.step().await?;
@@ -119,11 +149,14 @@ async fn of_involvements(account: &Account, sieve: Sieve, mut tally: Tally) -> R
             )));
         }
     }
-    tally.finish()
+    Ok(())
 }
 
 impl Tally {
     fn add(&mut self, block: &Block, passed: &[usize]) -> Result<()> {
+        let is_set = |field: usize| block.columns[field].values.iter().any(|value| *value != Value::Null);
+        self.has_grouped |= self.group_by.is_some_and(is_set);
+        self.has_measured |= self.measure.is_some_and(is_set);
         let grouping = self.group_by.map(|field| &block.columns[field]);
         // Each value's group is looked up once, and only if a request that has it passes.
         let mut places = vec![None; grouping.map_or(1, |column| column.values.len())];

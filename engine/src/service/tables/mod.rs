@@ -21,7 +21,7 @@ use stepwell_scripting::Name;
 use super::access::member;
 use super::policy::{Action, Extent, permit};
 use crate::store::{Act, Revised};
-use crate::{Account, Caller, Error, Page, PageRequest, Permission, Result, Tenant};
+use crate::{Account, Caller, Deployed, Error, Page, PageRequest, Permission, Result};
 
 impl Account {
     fn has_role_among(&self, roles: &[Name]) -> bool {
@@ -77,7 +77,9 @@ fn overtaken() -> Error {
 pub async fn delete(caller: &Caller, key: &str) -> Result<()> {
     let account = permit(caller, Action::Design(Extent::EveryProcess))?;
     let (tenant, stored) = (&account.tenant, readable(caller, key).await?);
-    if let Some(process) = first_user(tenant, &stored.table.key).await? {
+    let uses_it = |latest: &&Arc<Deployed>| latest.definition.process().tables().contains(&stored.table.key);
+    if let Some(user) = tenant.latest_versions().await?.iter().find(uses_it) {
+        let process = &user.header.key;
         return Err(Error::Conflict(format!("The process `{process}` uses this table. Deploy it without, first.")));
     }
     let act = Act::new(account.person().id, "table.deleted", key).with(json!({ "rows": stored.row_count }));
@@ -87,15 +89,4 @@ pub async fn delete(caller: &Caller, key: &str) -> Result<()> {
         db.record(act, now).await
     });
     deleting.await
-}
-
-async fn first_user(tenant: &Tenant, table: &Name) -> Result<Option<String>> {
-    let db = tenant.read().await?;
-    for key in db.process_keys().await? {
-        let Some(latest) = db.version_up_to(&key, i32::MAX).await? else { continue };
-        if tenant.definition(latest.id()).await?.definition.process().tables().contains(table) {
-            return Ok(Some(key));
-        }
-    }
-    Ok(None)
 }

@@ -1,7 +1,7 @@
 //! The options of a form's field. Whoever may fill the form in gets the columns that the field names, and no others.
 
 use stepwell_kernel::WaitKind;
-use stepwell_model::forms::{FieldError, Form};
+use stepwell_model::forms::{FieldError, Fit, Form};
 use stepwell_model::tables::Search;
 use stepwell_scripting::{Fields, Name, Value};
 
@@ -42,10 +42,7 @@ pub async fn options(
     let stored =
         stored.ok_or_else(|| Error::Conflict("This field's table does not exist. Tell an administrator.".into()))?;
     let unfit = |_: FieldError| Error::Conflict("This field no longer fits its table. Tell an administrator.".into());
-    picker.check(&stored.table).map_err(unfit)?;
-    let value = picker.value_column(&stored.table).map_err(unfit)?;
-    let labels = picker.label_columns(&stored.table).map_err(unfit)?;
-    let filter = stored.table.typed(&picker.filter).map_err(unfit)?;
+    let Fit { value, labels, filter } = picker.fit(&stored.table).map_err(unfit)?;
     let searched: Vec<Name> = labels.iter().chain([value]).cloned().collect();
     let search = Search::new(search.unwrap_or_default(), searched);
     let found = sift(&db, &stored, search.as_ref(), &filter, PageRequest { first: MAX_OPTIONS, after: None }).await?;

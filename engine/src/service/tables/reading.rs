@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use futures_util::future::try_join_all;
 use futures_util::stream;
 use serde_json::json;
 use stepwell_kernel::tables::{StoredRow, StoredTable};
@@ -18,6 +19,7 @@ use crate::{Caller, Error, MAX_PAGE_ITEMS, PageRequest, Result};
 
 /// How many entries of each word are counted, to find the rarest.
 const COUNTED_PER_WORD: usize = 200;
+const SPARE_MATCHES: usize = 3;
 
 pub struct TableRow {
     pub table: Arc<StoredTable>,
@@ -75,7 +77,10 @@ pub(super) async fn sift(
         if is_last {
             return Ok(found);
         }
-        (sifted, wanted) = (sifted + wanted, (2 * wanted).min(SIFTED_PER_READ));
+        sifted += wanted;
+        // As many as the page should take, at the rate of matches so far, and a few more.
+        let (matches, lacking) = (found.items.len(), request.first + 1 - found.items.len());
+        wanted = ((lacking + SPARE_MATCHES) * sifted / matches.max(1)).min(SIFTED_PER_READ);
         tokio::task::yield_now().await;
     }
     Ok(Found { has_more: true, end: after.map(|entry| (word, entry)), ..found })
@@ -85,12 +90,13 @@ async fn rarest(db: &TenantDb, id: i64, search: &Search) -> Result<usize> {
     if search.terms.len() == 1 {
         return Ok(0);
     }
-    let mut counts = Vec::new();
-    for (word, term) in search.terms.iter().enumerate() {
-        let entries = db.table_terms(id, (term.as_str(), &search.columns[..]), None, COUNTED_PER_WORD).await?;
-        counts.push((entries.len(), std::cmp::Reverse(term.len()), word));
-    }
-    Ok(counts.into_iter().min().map_or(0, |(.., word)| word))
+    let columns = &search.columns[..];
+    let reads: Vec<_> =
+        search.terms.iter().map(|term| db.table_terms(id, (term.as_str(), columns), None, COUNTED_PER_WORD)).collect();
+    let listed = try_join_all(reads).await?;
+    let counts = (listed.iter().zip(&search.terms).enumerate())
+        .map(|(word, (entries, term))| (entries.len(), std::cmp::Reverse(term.len()), word));
+    Ok(counts.min().map_or(0, |(.., word)| word))
 }
 
 async fn candidates(

@@ -19,6 +19,7 @@ diesel::table! {
         after_root -> BigInt,
         last_root -> BigInt,
         roots -> BigInt,
+        live -> BigInt,
         restarts -> BigInt,
         counted_at -> BigInt,
     }
