@@ -1,28 +1,51 @@
 //! The record of what happened. It is for people to read, and is never replayed.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use serde_repr::{Deserialize_repr, Serialize_repr};
 use stepwell_scripting::{Name, Value};
 
 use crate::{Key, UserId};
 
 /// One thing that happened. Who caused it, and when, is the same for all the events of a step.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+///
+/// It is stored without the fields at its end that have their defaults, so the rarest come last.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 pub struct Event {
     pub kind: EventKind,
-    pub instance: Key,
+    #[serde(default)]
     pub element: Option<Name>,
     /// A name from the model, which each kind explains.
+    #[serde(default)]
     pub detail: Option<Name>,
     /// The task, job or incident concerned, or the called instance.
+    #[serde(default)]
     pub subject: Option<Key>,
-    pub user: Option<UserId>,
-    /// For an approval action: its round, from 1, and whom its actor stood in for.
+    /// For an approval action: its round, from 1.
+    #[serde(default)]
     pub round: Option<u32>,
+    #[serde(default)]
+    pub user: Option<UserId>,
+    #[serde(default)]
+    pub instance: Key,
+    /// Whom the actor of an approval action stood in for.
+    #[serde(default)]
     pub on_behalf_of: Option<UserId>,
     /// Business data and people's words. Stored apart from the rest, so that erasure can rewrite it.
     #[serde(skip)]
     pub value: Option<Value>,
+}
+
+impl Serialize for Event {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let Event { kind, element, detail, subject, round, user, instance, on_behalf_of, value: _ } = self;
+        if *instance != Key::default() || on_behalf_of.is_some() {
+            (kind, element, detail, subject, round, user, instance, on_behalf_of).serialize(out)
+        } else if subject.is_some() || round.is_some() || user.is_some() {
+            (kind, element, detail, subject, round, user).serialize(out)
+        } else {
+            (kind, element, detail).serialize(out)
+        }
+    }
 }
 
 /// The numbers are stored: never reuse one.

@@ -216,14 +216,15 @@ impl Turn {
             Need::Value(id) => Wanted::value(id),
             _ => return Ok(true),
         };
-        let Some(mut spilled) = self.tenant().read().await?.spilled(self.root(), wanted).await? else {
+        let Some(spilled) = self.tenant().read().await?.spilled(self.root(), wanted).await? else {
             return self.reload().await.map(|_| false);
         };
         let Loaded { root, state, spilled_bytes, .. } = &mut self.loaded;
         *spilled_bytes += spilled.bytes;
         match *need {
             Need::Part(id) => {
-                state.add_part(id, spilled.parts.pop().map(|(_, part)| part));
+                state.add_part(id, None);
+                spilled.parts.into_iter().for_each(|(id, part)| state.add_part(id, Some(part)));
                 self.parts_loaded += 1;
             }
             Need::Value(id) => {

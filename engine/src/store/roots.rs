@@ -14,6 +14,8 @@ use super::instances::status_number;
 use super::prelude::*;
 use super::schema::{instances, records};
 
+const PARTS_READ_AHEAD: i64 = 15;
+
 /// A root's own row, at one revision.
 #[derive(Clone)]
 pub(crate) struct Root {
@@ -47,8 +49,9 @@ pub(crate) struct Wanted(RangeInclusive<i64>);
 impl Wanted {
     pub const ALL_PARTS: Wanted = Wanted(1..=i64::MAX);
 
+    /// With the next few, which cost next to nothing more: a loop's items are mostly worked in order.
     pub fn part(id: PartId) -> Self {
-        Wanted(part_number(id)..=part_number(id))
+        Wanted(part_number(id)..=part_number(id).saturating_add(PARTS_READ_AHEAD))
     }
 
     pub fn value(id: ValueId) -> Self {

@@ -19,12 +19,16 @@ use super::schema::{inbox, tasks};
 use super::{Audience, Rows, cached};
 use crate::{Page, PageRequest};
 
-/// The numbers are stored.
+/// The numbers are stored in a column, and the letters in the record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TaskStatus {
+    #[serde(rename = "o")]
     Open = 0,
+    #[serde(rename = "c")]
     Completed = 1,
+    #[serde(rename = "r")]
     Returned = 2,
+    #[serde(rename = "x")]
     Cancelled = 3,
 }
 

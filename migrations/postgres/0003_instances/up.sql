@@ -34,12 +34,13 @@ CREATE TABLE records (
 );
 
 -- A row for each command. Business data is kept apart from the events, so that it can be erased.
+-- Here and below, `tenant` follows the wider columns where it would otherwise be padded.
 CREATE TABLE history (
-    tenant INTEGER NOT NULL,
     root BIGINT NOT NULL,
     revision BIGINT NOT NULL,
     at BIGINT NOT NULL,
     actor BIGINT,
+    tenant INTEGER NOT NULL,
     events BYTEA NOT NULL,
     event_values BYTEA,
     PRIMARY KEY (tenant, root, revision)
@@ -75,10 +76,10 @@ CREATE TABLE inbox (
 
 -- The users and roles that may read a root, each with the element whose form they were given. The start's is ''.
 CREATE TABLE readers (
-    tenant INTEGER NOT NULL,
     root BIGINT NOT NULL,
     instance BIGINT NOT NULL,
     definition BIGINT NOT NULL,
+    tenant INTEGER NOT NULL,
     audience TEXT COLLATE "C" NOT NULL,
     element TEXT COLLATE "C" NOT NULL,
     PRIMARY KEY (tenant, audience, root, instance, element)
