@@ -158,7 +158,9 @@ journey("tables and rules move too, and a process keeps the rule that it had", a
   await test.admin.deploy({ ...using("old"), ...rule(10), "suppliers.table.json": table });
   await test.admin.deploy({ ...using("new"), ...rule(20) });
   const { stdout } = commandsOf(test.admin)("export", folderWith(context, {}));
-  assert.deepEqual(stdout.match(/.*keeps its own.*`/g), ["processes/old/old.json keeps its own version of the rule `ceiling_of`"]);
+  assert.deepEqual(stdout.match(/.*keeps its own.*`/g), [
+    "processes/old/old.json keeps its own version of the rule `ceiling_of`",
+  ]);
   const files = await bundle(test.admin);
   assert.deepEqual((await deployBundle(test.admin, files)).changes, []);
   assert.deepEqual(

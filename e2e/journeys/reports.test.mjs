@@ -208,7 +208,8 @@ journey("digested totals follow requests that end, restart and arrive late", asy
   const finish = async (id, amount) =>
     admin.mutate("completeTask", { id: (await look(admin, id)).waits[0].id, variables: { amount } });
   const digests = () => sql(server.databaseUrl, "SELECT id FROM digests");
-  if (server.databaseUrl) await eventually(async () => assert.match(await digests(), /^\d+$/, "made before any report"));
+  if (server.databaseUrl)
+    await eventually(async () => assert.match(await digests(), /^\d+$/, "made before any report"));
 
   const expected = [
     ["COMPLETED", 1060, "1060"],

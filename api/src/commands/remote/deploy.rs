@@ -121,7 +121,8 @@ fn refused(mut refusal: Refusal, files: &[Resource]) -> anyhow::Result<Outcome> 
     // The server's message repeats the first finding, for programs that show no others.
     if !errors.is_empty() {
         let advice = if can_be_forced { " Mend the model, or deploy it as it is with --force." } else { "" };
-        refusal.message = format!("Nothing was deployed, because of {}.{advice}", counted(errors.len(), "error", "errors"));
+        refusal.message =
+            format!("Nothing was deployed, because of {}.{advice}", counted(errors.len(), "error", "errors"));
     }
     Outcome::refused(refusal, text.unwrap_or_default())
 }

@@ -99,8 +99,7 @@ impl SharedPlan {
             let forms = deployed.definition.process().forms.iter().filter(|(id, _)| !renewed.contains_key(*id));
             for (id, (path, picker)) in forms.flat_map(|(id, form)| std::iter::repeat(id).zip(form.pickers())) {
                 let reshaped = self.reshaped.iter().find(|(_, table)| table.key == picker.table);
-                if let Some((resource, Err(error))) = reshaped.map(|(resource, table)| (*resource, picker.fit(table)))
-                {
+                if let Some((resource, Err(error))) = reshaped.map(|(resource, table)| (*resource, picker.fit(table))) {
                     let problem = format!(
                         "`{path}` in the form `{id}` of `{key}` would no longer fit the table: {error}. \
                          Deploy the changed form together with the table"

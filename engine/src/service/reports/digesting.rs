@@ -211,7 +211,8 @@ impl Digestion {
             // Numbers, titles and business keys differ from request to request.
             (!is_text || field.fact.is_none()).then_some(SpareField { field, is_dispensable: is_text })
         };
-        let mut fields: Vec<_> = whole_catalogue(&self.tenant, &self.process).await?.into_iter().filter_map(spare).collect();
+        let mut fields: Vec<_> =
+            whole_catalogue(&self.tenant, &self.process).await?.into_iter().filter_map(spare).collect();
         fields.sort_by_key(|spare| spare.is_dispensable);
         Ok(fields)
     }
@@ -248,7 +249,8 @@ impl Digestion {
         let mut columns: Vec<(String, Column)> =
             fields.into_iter().zip(&block.columns).map(|(field, column)| (field.name, packed(column))).collect();
         columns.retain(|(name, column)| {
-            column.values.len() <= MAX_SPARE_TEXTS || !spare.iter().any(|it| it.is_dispensable && it.field.name == *name)
+            column.values.len() <= MAX_SPARE_TEXTS
+                || !spare.iter().any(|it| it.is_dispensable && it.field.name == *name)
         });
         self.spare_fields = Some(all_spare);
         let members = Members { ended: block.roots.clone(), live: live.iter().map(|root| root.id.0).collect() };

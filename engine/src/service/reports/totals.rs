@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 use stepwell_scripting::{Decimal, Value, did_you_mean};
 
 use super::block::{Block, Scalar};
+use super::catalogue::whole_catalogue;
 use super::digesting::Digestion;
 use super::fields::{Field, as_cell};
 use super::listing::Walk;
@@ -110,10 +111,11 @@ pub async fn totals(caller: &Caller, report: &Report) -> Result<Totals> {
 
 /// For a field that no request has a value in. Unless a form has it, it is most likely misspelt.
 async fn require_offered(caller: &Caller, process: &str, at: &str, name: &str) -> Result<()> {
-    let (field, offered) = (Field::named(at, name)?, catalogue(caller, process).await?);
-    if offered.iter().any(|offered| offered.name == field.name) {
+    let field = Field::named(at, name)?;
+    if whole_catalogue(&member(caller)?.tenant, process.trim()).await?.iter().any(|it| it.name == field.name) {
         return Ok(());
     }
+    let offered = catalogue(caller, process).await?;
     let advice = did_you_mean(&field.name, offered.iter().map(|offered| offered.name.as_str()));
     let advice = advice.unwrap_or_else(|| "`reportFields` lists the fields".into());
     Err(Error::invalid(at, format!("`{name:.60}` is on no form, and set in none of these requests; {advice}")))
