@@ -17,7 +17,7 @@ use super::{Db, Link};
 use crate::{Error, Origin, Result, StartError};
 
 const MAX_WAITING_TRANSACTIONS: u32 = 10_000;
-const POSTGRES_TRANSACTION_CONNECTIONS: usize = 4;
+const POSTGRES_TRANSACTION_CONNECTIONS: usize = 6;
 
 type Job = Box<dyn FnOnce(Rc<Pool>) -> LocalBoxFuture<'static, ()> + Send>;
 

@@ -1,6 +1,7 @@
 //! Group commit: the rows of all the commands that are waiting are written together, and synced once.
 //!
-//! Nothing waits for company. A batch is whatever arrived while the one before it was being written.
+//! Nothing waits for company. A batch is whatever arrived while the one before it was being written. PostgreSQL is
+//! given a second batch meanwhile if enough has arrived, so that it works on one while it syncs the other.
 
 mod rows;
 mod statements;
@@ -23,6 +24,10 @@ use super::writer::{Pool, Statements};
 use super::{Alarms, Store};
 use crate::{Error, Result, metrics};
 
+const MAX_BATCHES_UNDER_WAY: usize = 2;
+/// Fewer are not worth a statement and a sync of their own.
+const MIN_COMMITS_OF_FURTHER_BATCH: usize = 8;
+
 /// How a commit ended, if the database could say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Commit {
@@ -41,7 +46,8 @@ pub(super) struct Commits {
 #[derive(Default)]
 struct Queue {
     waiting: Waiting,
-    is_draining: bool,
+    /// The tasks that write one batch after another. While anything waits, there is one at least.
+    drains: usize,
 }
 
 struct Member {
@@ -71,10 +77,11 @@ impl Store {
         if !queue.waiting.has_room_for(member.rows.tenant) {
             return Err(Error::Unavailable("The server is overloaded. Try again shortly.".into()));
         }
-        if !queue.is_draining {
+        let may_overlap = self.is_shared() && queue.drains < MAX_BATCHES_UNDER_WAY;
+        if queue.drains == 0 || may_overlap && queue.waiting.len() + 1 >= MIN_COMMITS_OF_FURTHER_BATCH {
             let commits = self.commits.clone();
             self.writer.spawn(move |pool| Box::pin(commits.drain(pool)))?;
-            queue.is_draining = true;
+            queue.drains += 1;
         }
         queue.waiting.push(member);
         Ok(())
@@ -94,9 +101,11 @@ impl Commits {
 
     fn next_batch(&self) -> Option<Vec<Member>> {
         let mut queue = self.queue.lock();
-        let batch = queue.waiting.take_batch();
-        queue.is_draining = !batch.is_empty();
-        (!batch.is_empty()).then_some(batch)
+        if queue.waiting.len() < if queue.drains == 1 { 1 } else { MIN_COMMITS_OF_FURTHER_BATCH } {
+            queue.drains -= 1;
+            return None;
+        }
+        Some(queue.waiting.take_batch())
     }
 
     /// A batch that is refused is halved until the members at fault stand alone.

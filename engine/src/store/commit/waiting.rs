@@ -35,6 +35,10 @@ pub(super) struct Waiting {
 }
 
 impl Waiting {
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
     pub fn has_room_for(&self, tenant: TenantId) -> bool {
         self.count < MAX_WAITING_COMMITS || self.queues.get(&tenant).is_none_or(|queue| queue.len() < FEW_COMMITS)
     }
