@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError } from "./client.mjs";
+import { pgbouncer } from "./pgbouncer.mjs";
 import { createDatabase } from "./postgres.mjs";
 import { Server } from "./server.mjs";
 
@@ -29,7 +30,8 @@ const DATABASES = ["sqlite", "postgres"];
 export function journey(name, run, { on, timeoutMs = JOURNEY_TIMEOUT_MS, env } = {}) {
   for (const database of on ? [on] : DATABASES) {
     test(`${name} [${database}]`, { timeout: timeoutMs }, async (context) => {
-      const databaseUrl = database === "postgres" ? await createDatabase() : undefined;
+      const direct = database === "postgres" ? await createDatabase() : undefined;
+      const databaseUrl = direct && process.env.E2E_PGBOUNCER ? await pgbouncer(context, direct) : direct;
       const server = new Server(context, { databaseUrl, env });
       try {
         await run(await server.start(), context);

@@ -74,7 +74,7 @@ async function order({ admin, ann }, steps, businessKey) {
       const [{ lease, job }] = await admin.mutate("leaseJobs", { topics: "pricing", worker: "w" }, "lease job { id }");
       await admin.mutate("completeJob", { id: job.id, lease });
     },
-    () => admin.mutate("publishMessage", { name: "paid", businessKey }),
+    () => admin.mutate("publishMessage", { name: "paid", businessKey, idempotencyKey: businessKey }),
     () => admin.mutate("broadcastSignal", { name: "closing" }),
   ];
   for (const step of acts.slice(0, steps)) await step();
@@ -85,7 +85,7 @@ async function furnish(tenant, context) {
   const office = { admin: tenant.admin, ann: await tenant.user("ann", "desk") };
   await tenant.admin.deploy(MODELS);
   await tenant.key({ scopes: ["VIEW"] });
-  return { ...office, receiver: await Receiver.subscribe(context, tenant.admin, { events: ["instance.completed"] }) };
+  return { ...office, receiver: await Receiver.subscribe(context, tenant.admin, { events: ["instance.ended"] }) };
 }
 
 journey(
