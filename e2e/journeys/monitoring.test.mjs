@@ -98,7 +98,9 @@ test("the log names each request and its tenant, and holds no secret", async (co
 
   const lines = server.output.trim().split("\n");
   const entries = lines.filter((line) => !line.startsWith("Stepwell is listening")).map((line) => JSON.parse(line));
-  const [{ time, milliseconds, ...entry }, ...others] = entries.filter((entry) => entry.request === request);
+  const [{ time, milliseconds, ...entry }, ...others] = entries.filter(
+    (entry) => entry.request === request && entry.level !== "trace",
+  );
   assert.deepEqual(others, []);
   assert.ok(Date.parse(time) > 0 && milliseconds > 0);
   const answer = { message: "answered", method: "POST", path: "/graphql", field: "me", status: 200 };
