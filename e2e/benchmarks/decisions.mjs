@@ -1,43 +1,31 @@
 // What a decision of many rules adds to a request, and how long it takes to check and deploy.
-// Usage: node e2e/benchmarks/decisions.mjs sqlite|postgres [RULES]
 
 import assert from "node:assert/strict";
-import { benchmark, percentiles } from "../harness/benchmark.mjs";
 import { dmn } from "../harness/decisions.mjs";
+import { STEP } from "./runner/bench.mjs";
 
-const RULES = Number(process.argv[3] ?? 1000);
-const RUNS = 1000;
+const RUNS = 200;
 const REGIONS = ["north", "south", "east", "west"];
+const INPUTS = Object.entries({ amount: "double", region: "string", active: "boolean" });
 const EVALUATE = "query($input: EvaluateDecisionInput!) { evaluateDecision(input: $input) { value } }";
 
-/** @param {number} rule */
 const band = (rule) => Math.floor(rule / REGIONS.length) * 100;
+const region = (rule) => REGIONS[rule % REGIONS.length];
 
-await benchmark(async (server) => {
-  const { admin } = await server.tenant();
-  const rows = [];
-  for (const count of [1, RULES]) {
-    const key = `rates${count}`;
-    const rules = Array.from({ length: count }, (_, rule) => [
-      `[${band(rule)}..${band(rule) + 100})`,
-      `"${REGIONS[rule % REGIONS.length]}"`,
-      "not(false)",
-      `${rule}`,
-    ]);
-    /** @type {[string, string][]} */
-    const inputs = [
-      ["amount", "double"],
-      ["region", "string"],
-      ["active", "boolean"],
-    ];
-    const file = dmn({ id: key, inputs, outputs: [["rate", "integer"]], rules });
-    const deploying = await percentiles(1, () => admin.deploy({ [`${key}.dmn`]: file }));
-    const at = await percentiles(RUNS, async (run) => {
-      const rule = (run * 37) % count;
-      const variables = { amount: band(rule) + 50, region: REGIONS[rule % REGIONS.length], active: true };
-      assert.equal((await admin.query(EVALUATE, { input: { key, variables } })).value, rule);
-    });
-    rows.push({ rules: count, "deploy ms": deploying(0), "request p50 ms": at(50), "request p99 ms": at(99) });
-  }
-  console.table(rows);
-});
+export default {
+  size: 1000,
+  unit: "rules",
+  async run(bench, size) {
+    const { admin } = await bench.server.tenant();
+    const cells = (rule) => [`[${band(rule)}..${band(rule) + 100})`, `"${region(rule)}"`, "not(false)", `${rule}`];
+    const rules = Array.from({ length: size }, (_, rule) => cells(rule));
+    const file = dmn({ id: "rates", inputs: INPUTS, outputs: [["rate", "integer"]], rules });
+    await bench.once("Checking and deploying it", () => admin.deploy({ "rates.dmn": file }));
+    const evaluate = async (run) => {
+      const rule = (run * 37) % size;
+      const variables = { amount: band(rule) + 50, region: region(rule), active: true };
+      assert.equal((await admin.query(EVALUATE, { input: { key: "rates", variables } })).value, rule);
+    };
+    await bench.each("Evaluating it", RUNS, evaluate, { grows: STEP });
+  },
+};

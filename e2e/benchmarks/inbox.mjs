@@ -1,44 +1,34 @@
-// The first page of an inbox, among a million open tasks, for a user who holds half of forty roles.
-//
-//   STEPWELL=target/release/stepwell node e2e/benchmarks/inbox.mjs [sqlite|postgres]
+// The first page of an inbox among many open tasks: for someone with one role, and for one who holds half of forty.
 
 import assert from "node:assert/strict";
-import { benchmark, percentiles } from "../harness/benchmark.mjs";
-import { eventually } from "../harness/index.mjs";
+import { startAll } from "../harness/crowds.mjs";
 import { line } from "../harness/processes.mjs";
+import { STEP } from "./runner/bench.mjs";
+import { AGAINST_PEERS } from "./runner/peers.mjs";
+import { untilStep } from "./runner/waiting.mjs";
 
-const INSTANCES = 200;
-const TASKS_PER_INSTANCE = 5000;
 const ROLES = Array.from({ length: 40 }, (_, at) => `role${at}`);
-const PAGES = 2000;
+const PAGES = 200;
+const COUNTS = 10;
 const PAGE_ITEMS = 20;
 const MAX_P99_MS = 10;
-const SET_UP_TIMEOUT_MS = 120_000;
+const PAGE = `{ tasks(filter: {inbox: true}, first: ${PAGE_ITEMS}) { nodes { id name elementId } } }`;
 
-await benchmark(async (server) => {
-  const tenant = await server.tenant();
-  const reader = await tenant.user("reader", ...ROLES.slice(0, 20));
-  await tenant.user("colleague", ...ROLES.slice(20));
-  const candidateGroups = `role\${loopCounter % ${ROLES.length}}`;
-  const multiInstance = { count: TASKS_PER_INSTANCE };
-  await tenant.admin.deploy(line("backlog", [{ id: "review", type: "userTask", candidateGroups, multiInstance }]));
-  for (let at = 0; at < INSTANCES; at++) {
-    const { id } = await tenant.admin.mutate("startInstance", { process: "backlog" });
-    const explain = () => tenant.admin.query(`{ instance(id: "${id}") { explanation } }`);
-    await eventually(
-      async () => assert.doesNotMatch((await explain()).explanation, /still working/),
-      SET_UP_TIMEOUT_MS,
-    );
-  }
+export default {
+  size: 2000,
+  unit: "open tasks",
+  async run(bench, size) {
+    const tenant = await bench.server.tenant();
+    const [clerk, deputy] = [await tenant.user("clerk", "desk"), await tenant.user("deputy", ...ROLES.slice(0, 20))];
+    const candidateGroups = ["desk", "${role}"];
+    await tenant.admin.deploy(line("backlog", [{ id: "review", type: "userTask", candidateGroups }]));
+    await startAll(tenant.admin, size, (at) => ({ process: "backlog", variables: { role: ROLES[at % ROLES.length] } }));
+    await untilStep(tenant.admin, "backlog", "review", { open: size });
 
-  const page = async () => {
-    const { nodes } = await reader.query(
-      `{ tasks(filter: {inbox: true}, first: ${PAGE_ITEMS}) { nodes { id name elementId dueAt } } }`,
-    );
-    assert.equal(nodes.length, PAGE_ITEMS);
-  };
-  await percentiles(PAGES / 4, page);
-  const ms = await percentiles(PAGES, page);
-  console.table({ [`${INSTANCES * TASKS_PER_INSTANCE} open tasks`]: { "median ms": ms(50), "p99 ms": ms(99) } });
-  assert.ok(ms(99) < MAX_P99_MS, "the inbox is too slow");
-});
+    const page = (reader) => async () => assert.equal((await reader.query(PAGE)).nodes.length, Math.min(size, PAGE_ITEMS));
+    await bench.each("Inbox pages", PAGES, page(clerk), { perSecond: true, ...AGAINST_PEERS.inboxPages });
+    await bench.each("A page with 20 roles, 99th percentile", PAGES, page(deputy), { percentile: 99, atMost: MAX_P99_MS });
+    const counted = async () => assert.equal(await clerk.query("{ inboxCount }"), size);
+    await bench.each("The number on the inbox's badge", COUNTS, counted, { grows: STEP });
+  },
+};

@@ -1,37 +1,30 @@
 // What a large role with addresses costs the command that gives it a task, and how soon its mail is written.
-//
-//   STEPWELL=target/release/stepwell node e2e/benchmarks/mail.mjs [sqlite|postgres] [HOLDERS]
 
 import assert from "node:assert/strict";
-import { benchmark, percentiles } from "../harness/benchmark.mjs";
-import { eventually } from "../harness/index.mjs";
 import { line } from "../harness/processes.mjs";
+import { until } from "./runner/waiting.mjs";
 
-const HOLDERS = Number(process.argv[3] ?? 5000);
-const STARTS = 10;
-const FAN_OUT_TIMEOUT_MS = 300_000;
+const STARTS = 5;
 
-await benchmark(async (server) => {
-  const figures = {};
-  for (const hasAddresses of [false, true]) {
-    const { admin } = await server.tenant();
-    const rows = Array.from({ length: HOLDERS }, (_, at) => `u${at},desk,${hasAddresses ? `u${at}@example.com` : ""}`);
-    await admin.mutate("importUsers", { text: ["username,roles,email", ...rows].join("\n") }, "__typename");
+export default {
+  size: 500,
+  unit: "holders of a role",
+  async run(bench, size) {
+    const { admin } = await bench.server.tenant();
+    const rows = Array.from({ length: size }, (_, at) => `u${at},desk,u${at}@example.com`);
+    await bench.once("Importing them", async () => {
+      const text = ["username,roles,email", ...rows].join("\n");
+      assert.equal((await admin.mutate("importUsers", { text }, "created")).created, size);
+    });
     await admin.deploy(line("case", [{ id: "review", type: "userTask", candidateGroups: "desk" }]));
     const start = () => admin.mutate("startInstance", { process: "case" });
-    const began = performance.now();
-    const { id } = await start();
-    const isWritten = async () => {
-      const { nodes } = await admin.query("{ mailLog(first: 1) { nodes { to instanceId } } }");
-      assert.deepEqual(nodes, [{ to: [`u${HOLDERS - 1}@example.com`], instanceId: id }]);
-    };
-    if (hasAddresses) await eventually(isWritten, FAN_OUT_TIMEOUT_MS);
-    const written = hasAddresses ? { "all mail written, ms": Math.round(performance.now() - began) } : {};
-    const ms = await percentiles(STARTS, start);
-    figures[`${HOLDERS} holders ${hasAddresses ? "with" : "without"} addresses`] = {
-      "start, median ms": ms(50),
-      ...written,
-    };
-  }
-  console.table(figures);
-});
+    await bench.once("From a start until all their mail is written", async () => {
+      const { id } = await start();
+      await until(async () => {
+        const { nodes } = await admin.query("{ mailLog(first: 1) { nodes { to instanceId } } }");
+        assert.deepEqual(nodes, [{ to: [`u${size - 1}@example.com`], instanceId: id }]);
+      });
+    });
+    await bench.each("A start that gives them a task", STARTS, start);
+  },
+};

@@ -1,87 +1,55 @@
-// Totals over a million requests, and their export.
-//
-//   STEPWELL=target/release/stepwell node e2e/benchmarks/reports.mjs [sqlite|postgres] [REQUESTS]
+// Totals over all the approvals that are stored, a page of their rows, and their export.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { benchmark, percentiles } from "../harness/benchmark.mjs";
-import { PASSWORD } from "../harness/index.mjs";
-import { line } from "../harness/processes.mjs";
-import { exported, startEach, totals } from "../harness/reports.mjs";
+import { exported, totals } from "../harness/reports.mjs";
+import { STEP } from "./runner/bench.mjs";
+import { DEPARTMENTS, KINDS, PROCESS, cents } from "./runner/office.mjs";
 
-const REQUESTS = Number(process.argv[3] ?? 1_000_000);
-const DEPARTMENTS = 20;
-const RUNS = 5;
+const RUNS = 3;
 const MAX_TOTAL_MS = 1000;
-const MAX_EXPORT_GROWTH_MB = 64;
-const SAMPLE_MS = 50;
+const NEWLINE = 10;
+const COLUMNS = ["$startedAt", "$initiator", "$department", "amount", "kind", "reason"];
+const LARGE = { field: "amount", test: "AT_LEAST", value: 1500 };
+const ROWS = "query($report: ReportInput!) { reportRows(report: $report, first: 50) { nodes { values } } }";
 
-const components = [
-  { type: "number", key: "amount" },
-  { type: "select", key: "kind", values: ["travel", "meals", "tools"].map((value) => ({ label: value, value })) },
-  { type: "textfield", key: "reason" },
-];
-const cents = (at) => (at * 7919) % 100_000;
-const claim = (at) => ({ amount: cents(at) / 100, kind: components[1].values[at % 3].value, reason: `Claim ${at}` });
-const REPORTS = {
-  "by department": { groupBy: "$department" },
-  "by month": { groupBy: "$startedAt" },
-  "by field, filtered": { groupBy: "kind", conditions: [{ field: "amount", test: "AT_LEAST", value: 500 }] },
-};
-
-/** What the server has allocated, without the files that it maps. */
-const megabytes = ({ pid }) => Number(/RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1]) / 1024;
-
-async function fill(tenant) {
-  const start = { id: "start", type: "startEvent", form: "claim" };
-  await tenant.admin.deploy({ ...line("claims", [start]), "claim.form": { id: "claim", components } });
-  const share = Math.ceil(REQUESTS / DEPARTMENTS);
-  const starters = [];
-  for (let at = 0; at < DEPARTMENTS; at++) {
-    const { id } = await tenant.admin.mutate("createDepartment", { name: `Department ${at}` });
-    await tenant.admin.mutate("createUser", { username: `user${at}`, password: PASSWORD, departmentId: id });
-    starters.push(await tenant.admin.signIn(tenant.slug, `user${at}`));
-  }
-  const count = (at) => Math.max(0, Math.min(share, REQUESTS - at * share));
-  await Promise.all(starters.map((user, at) => startEach(user, "claims", count(at), (n) => claim(at * share + n))));
-}
-
-async function measureExport(server, client, format) {
-  const [before, began] = [megabytes(server), performance.now()];
-  let [peak, bytes, lines] = [before, 0, 0];
-  const sampling = setInterval(() => (peak = Math.max(peak, megabytes(server))), SAMPLE_MS);
-  const columns = ["$startedAt", "$initiator", "$department", "amount", "kind", "reason"];
-  for await (const chunk of (await exported(client, { process: "claims", columns }, format)).body) {
+async function download(client, format) {
+  const response = await exported(client, { process: PROCESS, columns: COLUMNS }, format);
+  assert.equal(response.status, 200);
+  let [bytes, lines] = [0, 0];
+  for await (const chunk of response.body) {
     bytes += chunk.length;
-    if (format === "csv") for (const byte of chunk) lines += Number(byte === 10);
+    for (let at = -1; (at = chunk.indexOf(NEWLINE, at + 1)) >= 0;) lines++;
   }
-  clearInterval(sampling);
-  if (format === "csv") assert.equal(lines, REQUESTS + 1);
-  const seconds = Math.round((performance.now() - began) / 100) / 10;
-  return { seconds, "file MB": Math.round(bytes / 2 ** 20), "memory growth MB": Math.round(peak - before) };
+  return { bytes, lines };
 }
 
-await benchmark(async (server) => {
-  const tenant = await server.tenant();
-  await fill(tenant);
-  const admin = await tenant.key({ scopes: ["VIEW"] });
-  const total = (report) => totals(admin, { process: "claims", measure: "amount", ...report });
+export default {
+  stored: true,
+  async run(bench, size) {
+    const viewer = await bench.tenant.key({ scopes: ["VIEW"] });
+    const total = (report) => totals(viewer, { process: PROCESS, measure: "amount", ...report });
+    let [sum, large] = [0, 0];
+    for (let at = 0; at < size; at++) [sum, large] = [sum + cents(at), large + Number(cents(at) >= LARGE.value * 100)];
 
-  const first = await percentiles(1, () => total({}));
-  let sum = 0;
-  for (let at = 0; at < REQUESTS; at++) sum += cents(at);
-  const { overall } = await total({});
-  assert.deepEqual([overall.count, overall.sum], [REQUESTS, String(sum / 100)]);
-
-  const times = {};
-  for (const [name, report] of Object.entries(REPORTS)) {
-    const ms = await percentiles(RUNS, () => total(report));
-    times[name] = { "median ms": ms(50), "slowest ms": ms(99) };
-  }
-  console.table({ [`first of ${REQUESTS}`]: { "median ms": first(0) }, ...times });
-  const files = { csv: await measureExport(server, admin, "csv"), xlsx: await measureExport(server, admin, "xlsx") };
-  console.table(files);
-  for (const time of Object.values(times)) assert.ok(time["median ms"] < MAX_TOTAL_MS, "a total is too slow");
-  for (const file of Object.values(files))
-    assert.ok(file["memory growth MB"] < MAX_EXPORT_GROWTH_MB, "an export grows");
-});
+    const { overall } = await bench.once("The first total, which digests them", () => total({}));
+    assert.deepEqual([overall.count, Number(overall.sum)], [size, sum / 100]);
+    for (const [name, report, count, groupCount] of [
+      ["by department", { groupBy: "$department" }, size, DEPARTMENTS],
+      ["by month", { groupBy: "$startedAt" }, size],
+      ["by a field, filtered", { groupBy: "kind", conditions: [LARGE] }, large, KINDS.length],
+    ]) {
+      const check = async () => {
+        const { groups } = await total(report);
+        assert.equal(groups.reduce((sum, group) => sum + group.count, 0), count);
+        if (groupCount) assert.equal(groups.length, groupCount);
+      };
+      await bench.each(`A total ${name}`, RUNS, check, { grows: STEP, atMost: MAX_TOTAL_MS });
+    }
+    await bench.each("A page of rows, filtered", RUNS, async () => {
+      const { nodes } = await viewer.query(ROWS, { report: { process: PROCESS, columns: COLUMNS, conditions: [LARGE] } });
+      assert.equal(nodes.length, Math.min(50, large));
+    });
+    await bench.once("Exporting them as CSV", async () => assert.equal((await download(viewer, "csv")).lines, size + 1));
+    await bench.once("Exporting them as XLSX", async () => assert.ok((await download(viewer, "xlsx")).bytes > size));
+  },
+};

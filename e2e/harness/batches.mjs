@@ -1,13 +1,13 @@
 // What journeys and benchmarks about migrations and repairs share.
 
 import assert from "node:assert/strict";
+import { startAll } from "./crowds.mjs";
 import { eventually } from "./index.mjs";
 
 /** @typedef {import("./client.mjs").Client} Client */
 
 export const RESULT = "result { blocked reason forceable elementId message waitsAt notes { kind elementId } }";
 export const GROUPS = `groups { id count sampleIds ${RESULT} }`;
-const STARTS_PER_REQUEST = 20;
 const STARTING_CLIENTS = 16;
 
 /**
@@ -53,26 +53,11 @@ export async function finished(client, { id }, select = "") {
 }
 
 /**
- * Starts instances quickly, and gives their ids in no order.
+ * Starts instances quickly, and gives their ids.
  * @param {Client} client
  * @param {string} process
  * @param {number} count
  */
-export async function startMany(client, process, count, variables = {}) {
-  /** @type {string[]} */
-  const ids = [];
-  let left = count;
-  const work = async () => {
-    while (left > 0) {
-      const length = Math.min(left, STARTS_PER_REQUEST);
-      left -= length;
-      const fields = Array.from({ length }, (_, at) => `s${at}: startInstance(input: $input) { id }`).join(" ");
-      const query = `mutation($input: StartInstanceInput!) { ${fields} }`;
-      const { data, errors } = await client.request(query, { input: { process, variables } });
-      assert.equal(errors, undefined);
-      ids.push(...Object.values(data).map(({ id }) => id));
-    }
-  };
-  await Promise.all(Array.from({ length: STARTING_CLIENTS }, work));
-  return ids;
+export function startMany(client, process, count, variables = {}) {
+  return startAll(client, count, () => ({ process, variables }), { clients: STARTING_CLIENTS });
 }

@@ -2,6 +2,14 @@
 
 export const PASSWORD = "a password for tests";
 
+/**
+ * A server with `sockets` is sent operations through those, in place of `fetch`.
+ * @typedef {{ url: string, sockets?: { post(headers: Record<string, string>, body: string): Promise<string> } }} Address
+ */
+
+/** @param {string} mutation */
+export const inputType = (mutation) => `${mutation[0].toUpperCase()}${mutation.slice(1)}Input`;
+
 /** The first error of an answer. */
 export class ApiError extends Error {
   /** @param {{ message: string, extensions?: Record<string, any> }} error */
@@ -15,7 +23,7 @@ export class ApiError extends Error {
 
 export class Client {
   /**
-   * @param {{ url: string }} server Asked at each request, so that a client outlives a restart.
+   * @param {Address} server Asked at each request, so that a client outlives a restart.
    * @param {string} [token]
    * @param {string} [actsFor] The user for whom an API key acts.
    */
@@ -35,10 +43,18 @@ export class Client {
 
   /**
    * The same caller, on another node.
-   * @param {{ url: string }} server
+   * @param {Address} server
    */
   on(server) {
     return new Client(server, this.token, this.actsFor);
+  }
+
+  get #headers() {
+    return {
+      "content-type": "application/json",
+      ...(this.token && { authorization: `Bearer ${this.token}` }),
+      ...(this.actsFor && { "stepwell-user": encodeURIComponent(this.actsFor) }),
+    };
   }
 
   /**
@@ -46,12 +62,7 @@ export class Client {
    * @param {string} body
    */
   post(body) {
-    const headers = {
-      "content-type": "application/json",
-      ...(this.token && { authorization: `Bearer ${this.token}` }),
-      ...(this.actsFor && { "stepwell-user": encodeURIComponent(this.actsFor) }),
-    };
-    return fetch(`${this.server.url}/graphql`, { method: "POST", headers, body });
+    return fetch(`${this.server.url}/graphql`, { method: "POST", headers: this.#headers, body });
   }
 
   /**
@@ -61,7 +72,8 @@ export class Client {
    * @returns {Promise<any>}
    */
   async request(query, variables) {
-    return (await this.post(JSON.stringify({ query, variables }))).json();
+    const [{ sockets }, body] = [this.server, JSON.stringify({ query, variables })];
+    return sockets ? JSON.parse(await sockets.post(this.#headers, body)) : (await this.post(body)).json();
   }
 
   /**
@@ -83,7 +95,7 @@ export class Client {
    * @param {string} select Empty, for a mutation that answers with a scalar.
    */
   mutate(name, input, select = "id") {
-    const type = `${name[0].toUpperCase()}${name.slice(1)}Input`;
+    const type = inputType(name);
     return this.query(`mutation($input: ${type}!) { ${name}(input: $input) ${select && `{ ${select} }`} }`, { input });
   }
 

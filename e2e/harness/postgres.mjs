@@ -70,6 +70,11 @@ export class Postgres {
     this.#run("pg_ctl", "start", "-w", "-D", "data", "-l", "log", "-o", this.#options);
   }
 
+  /** That of the process which starts all the others. */
+  get pid() {
+    return parseInt(readFileSync(join(this.#folder, "data", "postmaster.pid"), "utf8"));
+  }
+
   /** As in a crash. */
   stop() {
     this.#run("pg_ctl", "stop", "-w", "-D", "data", "-m", "immediate");

@@ -1,12 +1,12 @@
 // The requests that journeys and benchmarks make of reports.
 
 import assert from "node:assert/strict";
+import { startAll } from "./crowds.mjs";
 
 /** @typedef {import("./client.mjs").Client} Client */
 
 const FIGURES = "value count sum average minimum maximum";
-const STARTS_PER_REQUEST = 100;
-const STARTERS = 4;
+const STARTERS = { clients: 4, perRequest: 100 };
 
 /**
  * Asks until the totals are no longer being prepared.
@@ -42,23 +42,6 @@ export function exported({ server, token }, report, format = "csv") {
  * @param {number} count
  * @param {(at: number) => object} variablesAt
  */
-export async function startEach(client, process, count, variablesAt) {
-  /** @type {string[]} */
-  const ids = [];
-  let next = 0;
-  const work = async () => {
-    while (next < count) {
-      const first = next;
-      next = Math.min(count, next + STARTS_PER_REQUEST);
-      const all = Array.from({ length: next - first }, (_, at) => at);
-      const parameters = all.map((at) => `$i${at}: StartInstanceInput!`);
-      const fields = all.map((at) => `s${at}: startInstance(input: $i${at}) { id }`);
-      const inputs = Object.fromEntries(all.map((at) => [`i${at}`, { process, variables: variablesAt(first + at) }]));
-      const { data, errors } = await client.request(`mutation(${parameters}) { ${fields} }`, inputs);
-      assert.equal(errors, undefined);
-      for (const at of all) ids[first + at] = data[`s${at}`].id;
-    }
-  };
-  await Promise.all(Array.from({ length: STARTERS }, work));
-  return ids;
+export function startEach(client, process, count, variablesAt) {
+  return startAll(client, count, (at) => ({ process, variables: variablesAt(at) }), STARTERS);
 }

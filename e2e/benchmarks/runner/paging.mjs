@@ -1,0 +1,38 @@
+// The first page of a list, and its count.
+
+import assert from "node:assert/strict";
+import { STEP } from "./bench.mjs";
+
+export const PAGE_ITEMS = 20;
+const RUNS = 9;
+/** A slow list is asked once. */
+const WITHIN_MS = 100;
+
+/**
+ * Times a list's first page, as far as it takes to fill it, and its count.
+ * @param {import("./bench.mjs").Bench} bench
+ * @param {string} name
+ * @param {{ client: any, list: string, filter?: string, select?: string, total: number, sifts?: boolean }} list
+ *   `filter` is its arguments. One that `sifts` tests item after item, so its page grows with the size.
+ */
+export async function timeList(bench, name, { client, list, filter = "", select = "id", total, sifts }) {
+  const wanted = Math.min(total, PAGE_ITEMS);
+  const page = async () => {
+    let [found, after] = [0, null];
+    do {
+      const { nodes, pageInfo } = await client.query(
+        `query($after: String) { ${list}(${filter} first: ${PAGE_ITEMS}, after: $after) {
+          nodes { ${select} } pageInfo { hasNextPage endCursor } } }`,
+        { after },
+      );
+      [found, after] = [found + nodes.length, pageInfo.hasNextPage && pageInfo.endCursor];
+    } while (found < wanted && after);
+    assert.equal(Math.min(found, PAGE_ITEMS), wanted, `${name}: ${found} items, not ${wanted}`);
+  };
+  const count = async () => {
+    const { totalCount } = await client.query(`{ ${list}(${filter} first: 0) { totalCount } }`);
+    assert.equal(totalCount, total, `${name}: a count of ${totalCount}, not ${total}`);
+  };
+  await bench.each(name, RUNS, page, { withinMs: WITHIN_MS, grows: sifts ? STEP : 1 });
+  await bench.each(`${name}: count`, RUNS, count, { withinMs: WITHIN_MS, grows: sifts || total > PAGE_ITEMS ? STEP : 1 });
+}
