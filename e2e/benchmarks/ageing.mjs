@@ -23,7 +23,9 @@ export default {
   },
   async run(bench) {
     const rate = await measure(bench, "Approvals, 32 clients, with those stored");
-    bench.record("Of the empty database's rate", (100 * rate) / emptyRates.get(bench.office), "%", { atLeast: MIN_PERCENT });
+    bench.record("Of the empty database's rate", (100 * rate) / emptyRates.get(bench.office), "%", {
+      atLeast: MIN_PERCENT,
+    });
     await recordStorage(bench, bench.office.claims, new Map());
   },
 };

@@ -16,10 +16,20 @@ export default {
     const office = await Office.open(bench.server);
     const before = await bytesByTable(bench.server);
     await office.approveTogether(CLIENTS, size / 10);
-    await bench.rate("Approvals, 32 clients", size, () => office.approveTogether(CLIENTS, size), AGAINST_PEERS.approvals);
+    await bench.rate(
+      "Approvals, 32 clients",
+      size,
+      () => office.approveTogether(CLIENTS, size),
+      AGAINST_PEERS.approvals,
+    );
     bench.record("Memory under 32 clients", bench.latest.peakMb, "MB", AGAINST_PEERS.megabytes);
     const few = Math.ceil(size * LONE_SHARE);
-    await bench.rate("Approvals, 1 client", few, () => office.approveTogether(1, few), AGAINST_PEERS.approvalsOfOneClient);
+    await bench.rate(
+      "Approvals, 1 client",
+      few,
+      () => office.approveTogether(1, few),
+      AGAINST_PEERS.approvalsOfOneClient,
+    );
     assert.equal(await count(office.tenant.admin, "status: COMPLETED"), office.claims);
     await recordStorage(bench, office.claims, before);
   },

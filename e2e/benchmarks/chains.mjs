@@ -31,7 +31,11 @@ export default {
   unit: "chains, or scripts in a row",
   async run(bench, size) {
     const { admin } = await bench.server.tenant();
-    const scripts = Array.from({ length: size }, (_, at) => ({ id: `add${at}`, type: "scriptTask", script: `sum += ${at};` }));
+    const scripts = Array.from({ length: size }, (_, at) => ({
+      id: `add${at}`,
+      type: "scriptTask",
+      script: `sum += ${at};`,
+    }));
     await admin.deploy({ ...hundredSteps(), ...line("scripts", scripts) });
     const chain = async () => {
       const { status } = await admin.mutate("startInstance", { process: "chain", variables: { amount: 1 } }, "status");

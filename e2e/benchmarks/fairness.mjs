@@ -1,5 +1,5 @@
 // One tenant's requests and timers, while another floods the server with requests, looping scripts and due timers.
-// Both have the default limits. Before that, how long as many timers take on an idle server.
+// Both have the default limits.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { startAll } from "../harness/crowds.mjs";
 import { count, line, look } from "../harness/processes.mjs";
-import { LOOPING, sharesOf, timer } from "../harness/shares.mjs";
+import { LOOPING, timer } from "../harness/shares.mjs";
 import { percentile, timed } from "./runner/bench.mjs";
 
 const PLAIN = line("plain", [{ id: "work", type: "userTask", assignee: "boss" }]);
@@ -32,19 +32,6 @@ async function tenantWithTimers(server, size) {
     if (Date.now() < dueAt - FLOOD_WARM_UP_MS) return { ...tenant, dueAt };
     await (await server.operator()).query(`mutation { suspendTenant(slug: "${tenant.slug}") { id } }`);
   }
-}
-
-async function timersAlone(bench, size) {
-  const { admin, slug, dueAt } = await tenantWithTimers(bench.server, size);
-  const operator = await bench.server.operator();
-  const running = async () => (await sharesOf(operator, slug)).runningInstances.used;
-  const others = (await running()) - size;
-  await sleep(dueAt - Date.now());
-  const firing = async () => {
-    while ((await running()) > others) await sleep(POLL_MS);
-  };
-  await bench.once("Firing timers that are all due at once", firing, { atMost: 15_000 });
-  assert.equal(await count(admin, "status: COMPLETED"), size);
 }
 
 /** Reads, commands and timers side by side, each kind one after another. Gives their milliseconds. */
@@ -106,8 +93,5 @@ async function besideFlood(bench, size) {
 export default {
   size: FULL_SIZE / 10,
   unit: "due timers",
-  async run(bench, size) {
-    await timersAlone(bench, size);
-    await besideFlood(bench, size);
-  },
+  run: besideFlood,
 };

@@ -1,27 +1,37 @@
-// Every filter of instances and tasks, with its count, where nearly all have ended and what is sought is old.
+// Every filter of instances with its count, and of tasks, where nearly all have ended and what is sought is old.
 
+import { setTimeout as sleep } from "node:timers/promises";
 import { line } from "../harness/processes.mjs";
 import { PROCESS } from "./runner/office.mjs";
 import { timeList } from "./runner/paging.mjs";
 
 const RARE = 5;
+const CLOCK_TICK_MS = 2;
 const INSTANCE = "id number title status startedAt process { key name } initiator { username }";
 const TASK = "id name status assignee { username } instance { number title }";
 
-/** Starts the few instances that stay open, before all the others. */
-async function whileEmpty({ tenant: { admin } }) {
-  const model = line("rare", [{ id: "linger", name: "Linger", type: "userTask", assignee: "boss", dueDate: "2020-01-01" }]);
-  await admin.deploy({ "rare.json": { ...model["rare.json"], number: "R-{seq}", title: "Zeppelin" } });
+/** By office: a moment just after the rare instances were started, and how many claims came before it. */
+const moments = new WeakMap();
+
+/** Starts the few instances that stay open. */
+async function whileEmpty({ office, tenant: { admin } }) {
+  const model = line("rare", [
+    { id: "linger", name: "Linger", type: "userTask", assignee: "boss", dueDate: "2020-01-01" },
+  ]);
+  await admin.deploy({ "rare.json": { ...model["rare.json"], number: "R-{0000}", title: "Zeppelin" } });
   for (let at = 0; at < RARE; at++) {
     await admin.mutate("startInstance", { process: "rare", businessKey: `key${at}`, variables: { colour: "teal" } });
   }
+  await sleep(CLOCK_TICK_MS);
+  moments.set(office, { moment: new Date().toISOString(), earlier: office.claims });
+  await sleep(CLOCK_TICK_MS);
 }
 
 async function run(bench, size) {
   const { admin } = bench.tenant;
   const { lead, claimants } = bench.office;
-  const rare = (await admin.query('{ instances(filter: {process: "rare"}) { nodes { id number startedAt } } }')).nodes;
-  const justAfter = new Date(Date.parse(rare[0].startedAt) + 1).toISOString();
+  const rare = (await admin.query('{ instances(filter: {process: "rare"}) { nodes { id number } } }')).nodes;
+  const { moment, earlier } = moments.get(bench.office);
   const [all, sifts] = [size + RARE, true];
   const instances = {
     all: { total: all },
@@ -35,8 +45,8 @@ async function run(bench, size) {
     "by number": { filter: `number: "${rare[0].number}"`, total: 1 },
     "one's own": { filter: "mine: true", total: RARE },
     "copied to one": { filter: "copied: true", total: 0, client: claimants[0] },
-    "started since": { filter: `startedSince: "${justAfter}"`, total: size },
-    "started before": { filter: `startedBefore: "${justAfter}"`, total: RARE },
+    "started since": { filter: `startedSince: "${moment}"`, total: size - earlier },
+    "started before": { filter: `startedBefore: "${moment}"`, total: earlier + RARE },
     "as an approver": { total: size, client: lead },
     "at a step": { filter: 'elementId: "linger"', total: RARE },
     "with an incident": { filter: "hasIncident: true", total: 0 },
@@ -60,7 +70,13 @@ async function run(bench, size) {
     ["Tasks", "tasks", TASK, tasks],
   ]) {
     for (const [name, { filter = "", ...rest }] of Object.entries(filters)) {
-      await timeList(bench, `${title}, ${name}`, { client: admin, list, select, filter: `filter: {${filter}}`, ...rest });
+      await timeList(bench, `${title}, ${name}`, {
+        client: admin,
+        list,
+        select,
+        filter: `filter: {${filter}}`,
+        ...rest,
+      });
     }
   }
 }

@@ -30,14 +30,18 @@ export default {
     await tenant.admin.deploy(line("order", [{ id: "start", type: "startEvent", form: FORM }, review]));
     const row = (at) => ({ article: `A-${at}`, quantity: 1 + (at % 5), price: 2, unit: "box" });
     const lines = Array.from({ length: size }, (_, at) => row(at));
-    const submit = (lines) => buyer.mutate("startInstance", { process: "order", variables: { lines } }, "waits { nodes { id } }");
+    const submit = (lines) =>
+      buyer.mutate("startInstance", { process: "order", variables: { lines } }, "waits { nodes { id } }");
     const time = (name, run) => bench.each(name, RUNS, run, { grows: STEP });
 
     const tasks = [];
     await time("Submitting it", async () => tasks.push((await submit(lines)).waits.nodes[0].id));
     await time("Refusing it for its last row", async () => {
       const { extensions } = await fails("INVALID_INPUT", submit(lines.with(-1, { ...row(0), article: "none" })));
-      assert.deepEqual(extensions.fields.map(({ path }) => path), [`variables.lines.${size - 1}.article`]);
+      assert.deepEqual(
+        extensions.fields.map(({ path }) => path),
+        [`variables.lines.${size - 1}.article`],
+      );
     });
     await time("Opening the task that shows it", async (at) => {
       const { data } = await buyer.query(`{ task(id: "${tasks[at]}") { form data } }`);

@@ -14,7 +14,12 @@ export default {
   unit: "steps",
   async run(bench, size) {
     const { admin } = await bench.server.tenant();
-    const count = { id: "count", type: "scriptTask", script: "n += 1;", multiInstance: { count: size, sequential: true } };
+    const count = {
+      id: "count",
+      type: "scriptTask",
+      script: "n += 1;",
+      multiInstance: { count: size, sequential: true },
+    };
     await admin.deploy(line("long", [count, { id: "rest", type: "userTask", assignee: "boss" }]));
     const { id } = await admin.mutate("startInstance", { process: "long", variables: { n: 0 } });
     await untilStep(admin, "long", "rest", { open: 1 });
@@ -24,12 +29,15 @@ export default {
     const entries = await bench.once("All its history, in pages of 1,000", () => all(history, ENTRY, 1000));
     assert.equal(entries.findLast(({ kind }) => kind === "VARIABLE_SET").value, size);
     await bench.each("The first page of its history", RUNS, async () => {
-      assert.deepEqual((await history(`first: ${PAGE_ITEMS}) { nodes { ${ENTRY} } }`)).nodes, entries.slice(0, PAGE_ITEMS));
+      assert.deepEqual(
+        (await history(`first: ${PAGE_ITEMS}) { nodes { ${ENTRY} } }`)).nodes,
+        entries.slice(0, PAGE_ITEMS),
+      );
     });
-    const counted = async () => assert.equal((await history("first: 0) { totalCount }")).totalCount, entries.length);
-    await bench.each("The count of its history", RUNS, counted, { grows: STEP });
     const visited = async () => assert.ok((await read("visited explanation variables")).visited.includes("count"));
     await bench.each("Where it has been, and why it waits", RUNS, visited, { grows: STEP });
-    await bench.each("Setting a variable", RUNS, (n) => admin.mutate("setVariables", { instanceId: id, variables: { n } }));
+    await bench.each("Setting a variable", RUNS, (n) =>
+      admin.mutate("setVariables", { instanceId: id, variables: { n } }),
+    );
   },
 };

@@ -20,10 +20,12 @@ export default {
       worker.mutate("leaseJobs", { topics: ["work"], worker: "bench", limit, leaseSeconds: 3600 }, "lease job { id }");
     await startAll(tenant.admin, size, () => ({ process: "work" }));
     const half = Math.floor(size / 2);
-    for (let left = size; left > half; ) left -= (await lease(Math.min(MAX_LEASED_AT_ONCE, left - half))).length;
+    for (let left = size; left > half;) left -= (await lease(Math.min(MAX_LEASED_AT_ONCE, left - half))).length;
 
     const runs = Math.min(MAX_RUNS, Math.ceil(half / 2));
-    await bench.each("Leasing one, with half of them leased", runs, async () => assert.equal((await lease(1)).length, 1));
+    await bench.each("Leasing one, with half of them leased", runs, async () =>
+      assert.equal((await lease(1)).length, 1),
+    );
     let completed = 0;
     const work = async () => {
       for (let leased; (leased = await lease(JOBS_PER_LEASE)).length > 0; completed += leased.length) {

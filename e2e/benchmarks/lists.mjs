@@ -1,11 +1,10 @@
-// Every other list, with its count: work that is open, people, and what administrators set up.
+// The lists of work that is open, people, and what administrators set up.
 
-import { startAll, inParallel } from "../harness/crowds.mjs";
+import { inParallel, startAll } from "../harness/crowds.mjs";
 import { dmn } from "../harness/decisions.mjs";
-import { line } from "../harness/processes.mjs";
+import { act, line } from "../harness/processes.mjs";
 import { tableFile } from "../harness/tables.mjs";
 import { timeList } from "./runner/paging.mjs";
-import { until } from "./runner/waiting.mjs";
 
 /** People and instances for each thing that an administrator sets up. */
 const PER_SETTING = 50;
@@ -23,7 +22,13 @@ const BUSY = {
     ...BRANCHES,
     { id: "end", type: "endEvent" },
   ],
-  flows: [{ from: "start", to: "tell" }, ...BRANCHES.flatMap(({ id }) => [{ from: "tell", to: id }, { from: id, to: "end" }])],
+  flows: [
+    { from: "start", to: "tell" },
+    ...BRANCHES.flatMap(({ id }) => [
+      { from: "tell", to: id },
+      { from: id, to: "end" },
+    ]),
+  ],
 };
 
 async function setUp(admin, at) {
@@ -48,31 +53,30 @@ export default {
     await admin.mutate("importUsers", { text: ["username,name,roles,department", ...people].join("\n") }, "created");
     await inParallel(CLIENTS, few, (at) => setUp(admin, at));
     await admin.deploy({ "busy.json": BUSY }, { force: true });
-    const [id] = await startAll(admin, size, () => ({ process: "busy" }));
+    const ids = await startAll(admin, size, () => ({ process: "busy" }));
     const [department] = (await admin.query("{ departments(first: 1) { nodes { id } } }")).nodes;
-    await until(async () => {
-      if ((await clerk.query("{ notifications(first: 0) { totalCount } }")).totalCount < size) throw new Error("not yet");
-    });
+    await inParallel(CLIENTS, few, (at) => act(admin, "nudge", ids[at]));
 
     const [inTeam, sifts] = [Math.ceil(size / few), true];
     const lists = {
       Jobs: { list: "jobs", total: size, select: "id topic instance { number }" },
       "Jobs, of a topic": { list: "jobs", filter: 'filter: {topic: "work"}', total: size },
-      "Jobs, of an instance": { list: "jobs", filter: `filter: {instanceId: "${id}"}`, total: 1 },
+      "Jobs, of an instance": { list: "jobs", filter: `filter: {instanceId: "${ids[0]}"}`, total: 1 },
       Incidents: { list: "incidents", total: size, select: "id message instance { number }" },
       "Incidents, of a process": { list: "incidents", filter: 'filter: {process: "busy"}', total: size },
-      "Incidents, of an instance": { list: "incidents", filter: `filter: {instanceId: "${id}"}`, total: 1 },
+      "Incidents, of an instance": { list: "incidents", filter: `filter: {instanceId: "${ids[0]}"}`, total: 1 },
       "Instances, with an incident": { list: "instances", filter: "filter: {hasIncident: true}", total: size },
       "Instances, at a step": { list: "instances", filter: 'filter: {elementId: "review"}', total: size },
       "Instances, with their tasks, waits and history": {
         list: "instances",
-        select: "tasks(first: 5) { nodes { id } } waits(first: 5) { nodes { id } } history(first: 5) { nodes { kind } }",
+        select:
+          "tasks(first: 5) { nodes { id } } waits(first: 5) { nodes { id } } history(first: 5) { nodes { kind } }",
         total: size,
       },
       "Tasks, overdue": { list: "tasks", filter: "filter: {overdue: true}", total: size },
       "Tasks, in an inbox": { list: "tasks", filter: "filter: {inbox: true}", total: size, client: clerk },
-      Notifications: { list: "notifications", total: size, client: clerk },
-      "Notifications, unread": { list: "notifications", filter: "onlyUnread: true", total: size, client: clerk },
+      Notifications: { list: "notifications", total: few, client: clerk },
+      "Notifications, unread": { list: "notifications", filter: "onlyUnread: true", total: few, client: clerk },
       "Emitted events": { list: "emittedEvents", total: size },
       Users: { list: "users", total: size + 2, select: "id roles department { path } manager { id }" },
       "Users, enabled": { list: "users", filter: "filter: {enabled: true}", total: size + 2 },
@@ -88,7 +92,7 @@ export default {
       Drafts: { list: "modelDrafts", total: few, select: "key" },
       "Report views": { list: "reportViews", total: few },
       "API keys": { list: "apiKeys", total: few },
-      "Audit log, of an action": { list: "auditLog", filter: 'filter: {action: "apiKey.created"}', total: few },
+      "Audit log, of an action": { list: "auditLog", filter: 'filter: {action: "api_key.created"}', total: few },
     };
     for (const [name, list] of Object.entries(lists)) await timeList(bench, name, { client: admin, ...list });
   },

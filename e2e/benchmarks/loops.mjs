@@ -22,7 +22,8 @@ export default {
       ...line("inTurn", [{ ...double, multiInstance: { ...LOOP, sequential: true } }]),
     });
     const start = async (process, length) =>
-      (await admin.mutate("startInstance", { process, variables: { items: Array.from({ length }, (_, at) => at) } })).id;
+      (await admin.mutate("startInstance", { process, variables: { items: Array.from({ length }, (_, at) => at) } }))
+        .id;
     const open = async (items) => {
       const id = await start("tasks", items);
       await untilStep(admin, "tasks", "review", { open: items });

@@ -29,7 +29,8 @@ export default {
     const model = branching(size);
     const time = (name, run) => bench.each(name, RUNS, run, { grows: STEP });
     const json = [{ name: "large.json", content: JSON.stringify(model) }];
-    const check = (resources) => async () => assert.deepEqual((await admin.query(CHECK, { input: { resources } })).findings, []);
+    const check = (resources) => async () =>
+      assert.deepEqual((await admin.query(CHECK, { input: { resources } })).findings, []);
 
     await time("Checking it as JSON", check(json));
     const converted = () => admin.query(CONVERT, { input: { resources: json, to: "BPMN" } });

@@ -13,7 +13,10 @@ const SETTLING_MS = 5000;
 const UNRECORDED_KINDS = ["CONDITION", "JOIN"];
 const STATE = "status waits(first: 1000) { nodes { id kind elementId instanceId name } }";
 
-const linesOf = (path) => readFileSync(path, "utf8").split("\n").filter((line) => line.trim());
+const linesOf = (path) =>
+  readFileSync(path, "utf8")
+    .split("\n")
+    .filter((line) => line.trim());
 const label = ({ kind, elementId }) => `${kind} ${elementId}`;
 
 function take(admin, instanceId, waits, step) {
@@ -58,7 +61,10 @@ export default {
     const { admin } = await bench.server.tenant();
     const disputed = linesOf(DISPUTED).map((line) => line.split(" ")[0]);
     const all = bench.files.flatMap(linesOf).map((line) => JSON.parse(line));
-    const cases = spread(all.filter(({ name }) => !disputed.includes(name)), size);
+    const cases = spread(
+      all.filter(({ name }) => !disputed.includes(name)),
+      size,
+    );
     const times = { deployment: [], start: [], step: [] };
     await bench.rate("Cases deployed and played, 1 client", cases.length, async () => {
       for (const { name, models, process, runs } of cases) {

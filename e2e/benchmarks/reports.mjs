@@ -40,16 +40,23 @@ export default {
     ]) {
       const check = async () => {
         const { groups } = await total(report);
-        assert.equal(groups.reduce((sum, group) => sum + group.count, 0), count);
+        assert.equal(
+          groups.reduce((sum, group) => sum + group.count, 0),
+          count,
+        );
         if (groupCount) assert.equal(groups.length, groupCount);
       };
       await bench.each(`A total ${name}`, RUNS, check, { grows: STEP, atMost: MAX_TOTAL_MS });
     }
     await bench.each("A page of rows, filtered", RUNS, async () => {
-      const { nodes } = await viewer.query(ROWS, { report: { process: PROCESS, columns: COLUMNS, conditions: [LARGE] } });
+      const { nodes } = await viewer.query(ROWS, {
+        report: { process: PROCESS, columns: COLUMNS, conditions: [LARGE] },
+      });
       assert.equal(nodes.length, Math.min(50, large));
     });
-    await bench.once("Exporting them as CSV", async () => assert.equal((await download(viewer, "csv")).lines, size + 1));
+    await bench.once("Exporting them as CSV", async () =>
+      assert.equal((await download(viewer, "csv")).lines, size + 1),
+    );
     await bench.once("Exporting them as XLSX", async () => assert.ok((await download(viewer, "xlsx")).bytes > size));
   },
 };

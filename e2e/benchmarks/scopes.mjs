@@ -16,7 +16,10 @@ function parallel(width) {
   const branches = Array.from({ length: width }, (_, at) => task(`branch${at}`));
   const gateways = ["fork", "join"].map((id) => ({ id, type: "parallelGateway" }));
   const nodes = [{ id: "start", type: "startEvent" }, ...gateways, ...branches, { id: "end", type: "endEvent" }];
-  const inner = branches.flatMap(({ id }) => [["fork", id], [id, "join"]]);
+  const inner = branches.flatMap(({ id }) => [
+    ["fork", id],
+    [id, "join"],
+  ]);
   const flows = [["start", "fork"], ...inner, ["join", "end"]].map(([from, to]) => ({ from, to }));
   return { "parallel.json": { key: "parallel", nodes, flows } };
 }
@@ -25,7 +28,11 @@ function nested(depth) {
   const [nodes, flows] = [[], []];
   for (let level = 0; level <= depth; level++) {
     const [start, id, end] = ["start", "step", "end"].map((name) => `${name}${level}`);
-    const own = [{ id: start, type: "startEvent" }, level < depth ? { id, type: "subProcess" } : task(id), { id: end, type: "endEvent" }];
+    const own = [
+      { id: start, type: "startEvent" },
+      level < depth ? { id, type: "subProcess" } : task(id),
+      { id: end, type: "endEvent" },
+    ];
     nodes.push(...own.map((node) => (level > 0 ? { ...node, parent: `step${level - 1}` } : node)));
     flows.push({ from: start, to: id }, { from: id, to: end });
   }
@@ -45,13 +52,17 @@ export default {
   async run(bench, size) {
     const { admin } = await bench.server.tenant();
     const depth = Math.ceil(size / WIDTH_PER_LEVEL);
-    await bench.once("Deploying them", () => admin.deploy({ ...parallel(size), ...nested(depth), ...calling(size, depth) }));
+    await bench.once("Deploying them", () =>
+      admin.deploy({ ...parallel(size), ...nested(depth), ...calling(size, depth) }),
+    );
     const start = (process) => admin.mutate("startInstance", { process }, NEXT);
 
     for (const [name, process] of Object.entries({ branches: "parallel", calls: "wide" })) {
       const { id, waits } = await bench.once(`Opening parallel ${name}`, () => start(process));
       assert.equal(waits.nodes.length, size);
-      await bench.each(`Completing one of the ${name}`, size, (at) => admin.mutate("completeTask", { id: waits.nodes[at].id }));
+      await bench.each(`Completing one of the ${name}`, size, (at) =>
+        admin.mutate("completeTask", { id: waits.nodes[at].id }),
+      );
       await untilCompleted(admin, id);
     }
     for (const [name, process] of Object.entries({ subprocesses: "nested", calls: "level0" })) {

@@ -17,7 +17,10 @@ export default {
       const { nodes } = await timed(answered, () => tenant.admin.query("{ instances(first: 20) { nodes { id } } }"));
       assert.equal(nodes.length, 20);
     }
-    bench.record("Ready after starting, slowest of three", percentile(ready, 100), "ms", { grows: 1, atMost: MAX_READY_MS });
+    bench.record("Ready after starting, slowest of three", percentile(ready, 100), "ms", {
+      grows: 1,
+      atMost: MAX_READY_MS,
+    });
     bench.record("The first list after that", percentile(answered, 50), "ms", { grows: 1 });
   },
 };

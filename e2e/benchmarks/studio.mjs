@@ -29,7 +29,9 @@ async function timeEdits(bench, page, name, mark) {
     await page.waitForTimeout(PAUSE_MS);
     times.push(await page.getByLabel("Goes to").evaluate(timeEdit, { value: at % 2 ? "manager" : "people", mark }));
   }
-  bench.record(`From an edit to its findings, slowest, in the ${name}`, percentile(times, 100), "ms", { atMost: MAX_MS });
+  bench.record(`From an edit to its findings, slowest, in the ${name}`, percentile(times, 100), "ms", {
+    atMost: MAX_MS,
+  });
 }
 
 export default {

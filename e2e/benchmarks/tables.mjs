@@ -45,7 +45,10 @@ export default {
       ...line("draw", [{ id: "run", type: "scriptTask", script: DRAW }]),
     });
     const length = Math.max(size, MIN_ROWS);
-    const lines = Array.from({ length }, (_, row) => `S${row},${owner(row)} ${place(row)} ${trade(row)} Ltd,DE${row},${row}`);
+    const lines = Array.from(
+      { length },
+      (_, row) => `S${row},${owner(row)} ${place(row)} ${trade(row)} Ltd,DE${row},${row}`,
+    );
     await bench.once("Importing them", async () => {
       assert.equal((await importRows(admin, "suppliers", `code,name,iban,limit\n${lines.join("\n")}`)).created, length);
     });

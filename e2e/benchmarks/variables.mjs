@@ -12,7 +12,11 @@ export default {
   unit: "bytes in a variable",
   async run(bench, size) {
     const { admin } = await bench.server.tenant();
-    const steps = Array.from({ length: STEPS + 1 }, (_, at) => ({ id: `step${at}`, type: "userTask", assignee: "boss" }));
+    const steps = Array.from({ length: STEPS + 1 }, (_, at) => ({
+      id: `step${at}`,
+      type: "userTask",
+      assignee: "boss",
+    }));
     await admin.deploy(line("steps", steps));
     const input = { process: "steps", variables: { scan: "x".repeat(size) } };
     let { waits } = await bench.once("Starting with it", () => admin.mutate("startInstance", input, NEXT));

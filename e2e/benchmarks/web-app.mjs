@@ -34,7 +34,9 @@ export default {
         await page.getByRole("main").getByText(text).filter({ visible: true }).first().waitFor();
       };
       await bench.once(`First load of the ${name}`, load, { grows: 1 });
-      bench.record(`First load of the ${name}: transferred`, (await page.evaluate(transferredBytes)) / 1000, "kB", { grows: 1 });
+      bench.record(`First load of the ${name}: transferred`, (await page.evaluate(transferredBytes)) / 1000, "kB", {
+        grows: 1,
+      });
       await page.close();
     }
   },

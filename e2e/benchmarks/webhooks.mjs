@@ -45,8 +45,12 @@ export default {
     }
     const end = (n) => admin.mutate("startInstance", { process: "quick", variables: { n } });
 
-    await bench.rate("Instances ended and delivered, 32 clients", size, () => receive(size, () => inParallel(CLIENTS, size, end)));
-    await until(async () => assert.equal((await admin.query(`{ webhook(id: "${id}") { pendingCount } }`)).pendingCount, 0));
+    await bench.rate("Instances ended and delivered, 32 clients", size, () =>
+      receive(size, () => inParallel(CLIENTS, size, end)),
+    );
+    await until(async () =>
+      assert.equal((await admin.query(`{ webhook(id: "${id}") { pendingCount } }`)).pendingCount, 0),
+    );
     const replay = () => admin.mutate("replayWebhookDeliveries", { webhookId: id, status: "DELIVERED" }, "");
     await bench.rate("Deliveries from a backlog", size, () => receive(size, replay), { atLeast: MIN_PER_SECOND });
 
@@ -55,7 +59,9 @@ export default {
       await sleep(IDLE_PAUSE_MS);
       delays.push(await receive(1, () => end(n)));
     }
-    bench.record("From a request to its delivery, 99th percentile", percentile(delays, 99), "ms", { atMost: MAX_P99_MS });
+    bench.record("From a request to its delivery, 99th percentile", percentile(delays, 99), "ms", {
+      atMost: MAX_P99_MS,
+    });
     assert.equal(unsigned, 0);
   },
 };

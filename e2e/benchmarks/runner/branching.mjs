@@ -25,4 +25,3 @@ export function branching(size) {
   flows.push({ from: `join${blocks - 1}`, to: "end" });
   return { key: "large", nodes, flows };
 }
-

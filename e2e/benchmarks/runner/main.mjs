@@ -29,7 +29,10 @@ const group = (workload) => (workload.stored ? "stored" : "alone");
 /** @param {string[]} models */
 function allWorkloads(models) {
   const within = (folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
-  const paths = models.map((path) => resolve(path)).flatMap((path) => (statSync(path).isDirectory() ? within(path) : path)).sort();
+  const paths = models
+    .map((path) => resolve(path))
+    .flatMap((path) => (statSync(path).isDirectory() ? within(path) : path))
+    .sort();
   const load = async (file) => {
     const workload = (await import(new URL(file, FOLDER))).default;
     const own = workload.files && paths.filter((path) => workload.files.test(path));
@@ -62,7 +65,13 @@ async function plan() {
   }
   const isWanted = (workload) => names.length === 0 || names.some((name) => isCalled(workload, name));
   const workloads = all.filter((workload) => isWanted(workload) && workload.paths?.length !== 0);
-  return { ...values, scale, all, workloads, databases: databases.length > 0 ? databases : Object.keys(DATABASE_NAMES) };
+  return {
+    ...values,
+    scale,
+    all,
+    workloads,
+    databases: databases.length > 0 ? databases : Object.keys(DATABASE_NAMES),
+  };
 }
 
 /** The quick ones come first, so that a run which is cut short has told the most. */

@@ -84,7 +84,8 @@ export class Office {
   /** Filling a large database can outlast a token. */
   async signIn() {
     const names = ["boss", "lead", "accountant", ...Array.from({ length: DEPARTMENTS }, (_, at) => `claimant${at}`)];
-    const clients = await Promise.all(names.map((name) => this.tenant.admin.signIn(this.tenant.slug, name)));
+    const clients = [];
+    for (const name of names) clients.push(await this.tenant.admin.signIn(this.tenant.slug, name));
     [this.tenant.admin, this.lead, this.accountant, ...this.claimants] = clients;
     return this;
   }

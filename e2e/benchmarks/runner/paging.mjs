@@ -9,7 +9,7 @@ const RUNS = 9;
 const WITHIN_MS = 100;
 
 /**
- * Times a list's first page, as far as it takes to fill it, and its count.
+ * Times a list's first page, as far as it takes to fill it. Only instances have a count too.
  * @param {import("./bench.mjs").Bench} bench
  * @param {string} name
  * @param {{ client: any, list: string, filter?: string, select?: string, total: number, sifts?: boolean }} list
@@ -34,5 +34,9 @@ export async function timeList(bench, name, { client, list, filter = "", select 
     assert.equal(totalCount, total, `${name}: a count of ${totalCount}, not ${total}`);
   };
   await bench.each(name, RUNS, page, { withinMs: WITHIN_MS, grows: sifts ? STEP : 1 });
-  await bench.each(`${name}: count`, RUNS, count, { withinMs: WITHIN_MS, grows: sifts || total > PAGE_ITEMS ? STEP : 1 });
+  if (list !== "instances") return;
+  await bench.each(`${name}: count`, RUNS, count, {
+    withinMs: WITHIN_MS,
+    grows: sifts || total > PAGE_ITEMS ? STEP : 1,
+  });
 }

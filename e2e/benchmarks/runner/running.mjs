@@ -132,7 +132,11 @@ export async function* runStored(workloads, database, scale) {
     await settled();
     for (const trial of trials) {
       if (trial.workload.last && size === "usual") continue;
-      await trial.attempt(size, () => shared, (bench) => trial.workload.run(bench, bench.office.claims));
+      await trial.attempt(
+        size,
+        () => shared,
+        (bench) => trial.workload.run(bench, bench.office.claims),
+      );
       if (size === "large") yield trial.result;
     }
   }

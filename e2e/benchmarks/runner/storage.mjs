@@ -13,14 +13,18 @@ const SQLITE_SIZES = `SELECT tbl_name, sum(pgsize) FROM dbstat JOIN sqlite_schem
   WHERE aggregate = TRUE GROUP BY tbl_name`;
 const POSTGRES_SIZES = "SELECT relname, pg_total_relation_size(relid) FROM pg_stat_user_tables";
 
+async function sqlite(folder, statement) {
+  const args = ["-cmd", ".timeout 5000", join(folder, "stepwell.db"), statement];
+  return (await promisify(execFile)("sqlite3", args)).stdout.trim();
+}
+
 async function sizeLines({ databaseUrl, data }) {
   if (databaseUrl) {
     await sql(databaseUrl, "CHECKPOINT");
     return sql(databaseUrl, POSTGRES_SIZES);
   }
-  const checkpoint = [".timeout 5000", ".once /dev/null", "PRAGMA wal_checkpoint(TRUNCATE)"];
-  const { stdout } = await promisify(execFile)("sqlite3", [join(data, "stepwell.db"), ...checkpoint, SQLITE_SIZES]);
-  return stdout.trim();
+  await sqlite(data, "PRAGMA wal_checkpoint(TRUNCATE)");
+  return sqlite(data, SQLITE_SIZES);
 }
 
 /** The bytes of each table with its indexes, after a checkpoint. Dead rows and room left in pages count too. */
@@ -42,7 +46,9 @@ export async function recordStorage(bench, approvals, before, target = AGAINST_P
 
 /** PostgreSQL's write-ahead log, or all that a server on SQLite has handed to storage. */
 async function bytesWritten({ databaseUrl, pid }) {
-  return databaseUrl ? Number(await sql(databaseUrl, "SELECT pg_current_wal_insert_lsn() - '0/0'")) : bytesToStorage(pid);
+  return databaseUrl
+    ? Number(await sql(databaseUrl, "SELECT pg_current_wal_insert_lsn() - '0/0'"))
+    : bytesToStorage(pid);
 }
 
 /** As `bench.each`, and records the bytes that a run writes too. */

@@ -28,7 +28,11 @@ export const withUnit = (value, unit) => `${rounded(value)}${/^\w/.test(unit) ? 
 /** @param {import("./figures.mjs").Figure} figure */
 function cells(figure, scale) {
   const { name, unit, usual, large, atLeast, atMost } = figure;
-  const both = (part, shown) => [usual, large].flatMap((taken) => taken?.[part] ?? []).map(shown).join(" → ");
+  const both = (part, shown) =>
+    [usual, large]
+      .flatMap((taken) => taken?.[part] ?? [])
+      .map(shown)
+      .join(" → ");
   const bound = atLeast ?? atMost;
   return [
     name,

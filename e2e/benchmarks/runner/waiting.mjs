@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { eventually } from "../../harness/index.mjs";
 
-const TIMEOUT_MS = 240_000;
+const TIMEOUT_MS = 120_000;
 
 /** Repeats a check until it no longer throws. */
 export const until = (check) => eventually(check, TIMEOUT_MS);
@@ -11,7 +11,9 @@ export const until = (check) => eventually(check, TIMEOUT_MS);
 /** Until a step's figures, such as `open` or `finished`, are these. */
 export function untilStep(client, process, elementId, wanted) {
   return until(async () => {
-    const { steps } = await client.query(`{ process(key: "${process}") { steps { elementId ${Object.keys(wanted)} } } }`);
+    const { steps } = await client.query(
+      `{ process(key: "${process}") { steps { elementId ${Object.keys(wanted)} } } }`,
+    );
     const found = steps.find((step) => step.elementId === elementId);
     assert.deepEqual(found, { elementId, ...wanted });
   });
