@@ -5,6 +5,7 @@ import { count } from "../harness/processes.mjs";
 import { Office } from "./runner/office.mjs";
 import { AGAINST_PEERS } from "./runner/peers.mjs";
 import { bytesByTable, recordStorage } from "./runner/storage.mjs";
+import { allocatedMegabytes } from "./runner/usage.mjs";
 
 const CLIENTS = 32;
 const LONE_SHARE = 1 / 40;
@@ -23,6 +24,7 @@ export default {
       AGAINST_PEERS.approvals,
     );
     bench.record("Memory under 32 clients", bench.latest.peakMb, "MB", AGAINST_PEERS.megabytes);
+    bench.record("Of that, allocated at the end", allocatedMegabytes(bench.server.pid), "MB");
     const few = Math.ceil(size * LONE_SHARE);
     await bench.rate(
       "Approvals, 1 client",

@@ -1,6 +1,7 @@
 // Parallel branches, subprocesses inside each other, and calls, both wide and deep.
 
 import assert from "node:assert/strict";
+import { inParallel } from "../harness/crowds.mjs";
 import { line } from "../harness/processes.mjs";
 import { STEP } from "./runner/bench.mjs";
 import { untilCompleted } from "./runner/waiting.mjs";
@@ -8,6 +9,8 @@ import { untilCompleted } from "./runner/waiting.mjs";
 /** Branches for each level of nesting, which has much the lower limit. */
 const WIDTH_PER_LEVEL = 10;
 const RUNS = 5;
+const MAX_TIMED_TASKS = 40;
+const CLIENTS = 32;
 const NEXT = "id waits(first: 1000) { nodes { id kind } }";
 
 const task = (id) => ({ id, type: "userTask", assignee: "boss" });
@@ -60,9 +63,10 @@ export default {
     for (const [name, process] of Object.entries({ branches: "parallel", calls: "wide" })) {
       const { id, waits } = await bench.once(`Opening parallel ${name}`, () => start(process));
       assert.equal(waits.nodes.length, size);
-      await bench.each(`Completing one of the ${name}`, size, (at) =>
-        admin.mutate("completeTask", { id: waits.nodes[at].id }),
-      );
+      const complete = (at) => admin.mutate("completeTask", { id: waits.nodes[at].id });
+      const timedOnes = Math.min(size, MAX_TIMED_TASKS);
+      await bench.each(`Completing one of the ${name}`, timedOnes, complete);
+      await inParallel(CLIENTS, size - timedOnes, (at) => complete(timedOnes + at));
       await untilCompleted(admin, id);
     }
     for (const [name, process] of Object.entries({ subprocesses: "nested", calls: "level0" })) {

@@ -23,7 +23,9 @@ export default {
         { id: "timer", type: "catchEvent", trigger: { type: "timer", kind: "date", value: "${due}" } },
       ]),
     );
-    await bench.once("Starting them, 20 in a request", () => startAll(admin, size, () => ({ process: "crowd" })));
+    await bench.once("Starting them, several in each request", () =>
+      startAll(admin, size, () => ({ process: "crowd" })),
+    );
     const due = new Date(Date.now() + MIN_ALLOWANCE_MS + bench.latest.value * SIGNAL_ALLOWANCE);
     await bench.once("A signal to all", async () => {
       await admin.mutate("broadcastSignal", { name: "go", variables: { due } });

@@ -8,7 +8,7 @@ import { eventually } from "./index.mjs";
 
 export const RESULT = "result { blocked reason forceable elementId message waitsAt notes { kind elementId } }";
 export const GROUPS = `groups { id count sampleIds ${RESULT} }`;
-const STARTING_CLIENTS = 16;
+const STARTERS = { clients: 16, perRequest: 20 };
 
 /**
  * @param {"query" | "mutation"} kind
@@ -59,5 +59,5 @@ export async function finished(client, { id }, select = "") {
  * @param {number} count
  */
 export function startMany(client, process, count, variables = {}) {
-  return startAll(client, count, () => ({ process, variables }), { clients: STARTING_CLIENTS });
+  return startAll(client, count, () => ({ process, variables }), STARTERS);
 }

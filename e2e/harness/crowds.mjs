@@ -26,7 +26,7 @@ export async function inParallel(clients, count, work) {
  * @param {(numbers: number[]) => Promise<unknown>} work
  * @param {Crowd} crowd
  */
-export function inRuns(count, work, { clients = 128, perRequest = 20 } = {}) {
+export function inRuns(count, work, { clients = 128, perRequest = 4 } = {}) {
   return inParallel(clients, Math.ceil(count / perRequest), (run) => {
     const first = run * perRequest;
     return work(Array.from({ length: Math.min(perRequest, count - first) }, (_, at) => first + at));

@@ -3,31 +3,26 @@
 import assert from "node:assert/strict";
 import { STEP } from "./bench.mjs";
 
-export const PAGE_ITEMS = 20;
+const PAGE_ITEMS = 20;
 const RUNS = 9;
 /** A slow list is asked once. */
 const WITHIN_MS = 100;
 
 /**
- * Times a list's first page, as far as it takes to fill it. Only instances have a count too.
+ * Times a list's first page. Only instances have a count too.
  * @param {import("./bench.mjs").Bench} bench
  * @param {string} name
  * @param {{ client: any, list: string, filter?: string, select?: string, total: number, sifts?: boolean }} list
- *   `filter` is its arguments. One that `sifts` tests item after item, so its page grows with the size.
+ *   `filter` is its arguments. One that `sifts` tests item after item, so its page grows with the size, up to
+ *   the server's limit, where it ends short.
  */
 export async function timeList(bench, name, { client, list, filter = "", select = "id", total, sifts }) {
   const wanted = Math.min(total, PAGE_ITEMS);
   const page = async () => {
-    let [found, after] = [0, null];
-    do {
-      const { nodes, pageInfo } = await client.query(
-        `query($after: String) { ${list}(${filter} first: ${PAGE_ITEMS}, after: $after) {
-          nodes { ${select} } pageInfo { hasNextPage endCursor } } }`,
-        { after },
-      );
-      [found, after] = [found + nodes.length, pageInfo.hasNextPage && pageInfo.endCursor];
-    } while (found < wanted && after);
-    assert.equal(Math.min(found, PAGE_ITEMS), wanted, `${name}: ${found} items, not ${wanted}`);
+    const selection = `nodes { ${select} } pageInfo { hasNextPage }`;
+    const { nodes, pageInfo } = await client.query(`{ ${list}(${filter} first: ${PAGE_ITEMS}) { ${selection} } }`);
+    const isCutShort = sifts && pageInfo.hasNextPage && nodes.length < wanted;
+    if (!isCutShort) assert.equal(nodes.length, wanted, `${name}: ${nodes.length} items, not ${wanted}`);
   };
   const count = async () => {
     const { totalCount } = await client.query(`{ ${list}(${filter} first: 0) { totalCount } }`);

@@ -34,11 +34,11 @@ export async function bytesByTable(server) {
 }
 
 /** Records what has been stored since `before`, for each of so many approvals. */
-export async function recordStorage(bench, approvals, before, target = AGAINST_PEERS.storedBytes) {
+export async function recordStorage(bench, approvals, before) {
   const now = [...(await bytesByTable(bench.server))];
   const shares = now.map(([table, bytes]) => ({ table, bytes: (bytes - (before.get(table) ?? 0)) / approvals }));
   const sum = shares.reduce((sum, { bytes }) => sum + bytes, 0);
-  bench.record("Stored for each finished approval", sum, "B", { grows: 1, ...target });
+  bench.record("Stored for each finished approval", sum, "B", { grows: 1, ...AGAINST_PEERS.storedBytes });
   for (const { table, bytes } of shares.sort((a, b) => b.bytes - a.bytes)) {
     if (bytes >= MIN_LISTED_BYTES) bench.record(`Of that, in ${table}`, bytes, "B");
   }

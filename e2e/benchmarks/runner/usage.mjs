@@ -35,4 +35,6 @@ const counter = (pid, file, name) =>
 
 export const resetPeak = (pid) => writeFileSync(`/proc/${pid}/clear_refs`, RESET_PEAK);
 export const peakMegabytes = (pid) => counter(pid, "status", "VmHWM") / 1024;
+/** Resident now, without the files that it maps, such as its own program. */
+export const allocatedMegabytes = (pid) => counter(pid, "status", "RssAnon") / 1024;
 export const bytesToStorage = (pid) => counter(pid, "io", "write_bytes");
