@@ -1,7 +1,7 @@
 // Runs workloads at both sizes: each on servers of its own, or all on one database that is filled once.
 
 import assert from "node:assert/strict";
-import { Postgres, SHARED_URL_VARIABLE, createDatabase } from "../../harness/postgres.mjs";
+import { Postgres, SHARED_URL_VARIABLE, createDatabase, sql } from "../../harness/postgres.mjs";
 import { Server } from "../../harness/server.mjs";
 import { Bench, STEP } from "./bench.mjs";
 import { paired } from "./figures.mjs";
@@ -34,17 +34,21 @@ async function syncingDatabase() {
   return createDatabase();
 }
 
-/** The servers that are running, which an interruption must not leave behind. */
+/** What removes the running server and its data, which an interruption must not leave behind. */
 const stops = new Set();
 
 export async function stopServers() {
-  for (const stop of stops) await stop();
-  stops.clear();
+  for (const stop of stops) {
+    stops.delete(stop);
+    await stop();
+  }
 }
 
 async function startServer(database, env) {
   const databaseUrl = database === "postgres" ? await syncingDatabase() : undefined;
   const server = new Server({ after: (stop) => stops.add(stop) }, { databaseUrl, env });
+  // Left in place, it would be vacuumed while the next workload is timed.
+  if (databaseUrl) stops.add(() => sql(postgres.url, `DROP DATABASE ${databaseUrl.split("/").at(-1)} WITH (FORCE)`));
   server.sockets = new Sockets(server);
   return { server: await server.start(), databasePid: databaseUrl && postgres.pid };
 }
