@@ -19,7 +19,7 @@ const SETTINGS = "-c listen_addresses=127.0.0.1 -c unix_socket_directories= -c f
  * Debian keeps the server's programs off the PATH.
  * @param {string} name
  */
-function program(name) {
+export function program(name) {
   const versions = existsSync(DEBIAN_FOLDER) ? readdirSync(DEBIAN_FOLDER).sort((a, b) => Number(b) - Number(a)) : [];
   return versions.map((version) => join(DEBIAN_FOLDER, version, "bin", name)).find(existsSync) ?? name;
 }

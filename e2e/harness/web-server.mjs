@@ -14,8 +14,8 @@ import { text } from "node:stream/consumers";
  * @param {{ after(cleanUp: () => void): void }} context
  * @param {import("node:http").RequestListener} listener
  */
-export async function listen(context, listener) {
-  const server = createServer(listener).listen(0, "127.0.0.1");
+export async function listen(context, listener, port = 0) {
+  const server = createServer(listener).listen(port, "127.0.0.1");
   await once(server, "listening");
   context.after(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
@@ -26,18 +26,22 @@ export async function listen(context, listener) {
  * @param {{ after(cleanUp: () => void): void }} context
  * @param {(request: Seen, count: number) => Answer | Promise<Answer>} answer
  */
-export async function webServer(context, answer = () => ({})) {
+export async function webServer(context, answer = () => ({}), port = 0) {
   /** @type {Seen[]} */
   const seen = [];
-  const url = await listen(context, async (incoming, response) => {
-    const { method, url, headers } = incoming;
-    const request = { method, url, headers, body: await text(incoming).catch(() => "") };
-    const { status = 200, headers: own, body = "" } = await answer(request, seen.push(request));
-    response.writeHead(status, {
-      "content-type": typeof body === "string" ? "text/plain" : "application/json",
-      ...own,
-    });
-    response.end(typeof body === "string" ? body : JSON.stringify(body));
-  });
+  const url = await listen(
+    context,
+    async (incoming, response) => {
+      const { method, url, headers } = incoming;
+      const request = { method, url, headers, body: await text(incoming).catch(() => "") };
+      const { status = 200, headers: own, body = "" } = await answer(request, seen.push(request));
+      response.writeHead(status, {
+        "content-type": typeof body === "string" ? "text/plain" : "application/json",
+        ...own,
+      });
+      response.end(typeof body === "string" ? body : JSON.stringify(body));
+    },
+    port,
+  );
   return { url, seen };
 }
