@@ -124,23 +124,26 @@ describe("nodes", { concurrency: true, timeout: 120_000 }, () => {
     const bank = await webServer(context, (_, nth) => (nth === 1 ? NEVER : {}));
     let mails = 0;
     post.refuseMail = () => (++mails === 1 ? NEVER : undefined);
-    receiver.answer = (response) => receiver.requests.length > 1 && response.writeHead(204).end();
+    receiver.answer = (response) => receiver.requests.length !== 2 && response.writeHead(204).end();
     await admin.deploy({
       ...line("pay", [{ id: "call", type: "httpTask", url: bank.url, timeout: "PT10M" }]),
       ...line("review", [{ ...SIGN, assignee: "ann" }]),
     });
-    const { id } = await start(admin, "pay");
-    await eventually(async () => assert.equal(receiver.requests.length, 1));
     await start(admin, "review");
+    await eventually(async () => assert.deepEqual([mails, receiver.requests.length], [1, 1]));
+    const { id } = await start(admin, "pay");
     const attempts = () => {
       const deliveries = receiver.events.filter(({ data }) => data.instance.id === id);
       return [deliveries.length, mails, bank.seen.length];
     };
     await eventually(async () => assert.deepEqual(attempts(), [1, 1, 1]));
 
-    const [other] = await Promise.all([server.secondNode(), sleep(LEASE_MS + 1000)]);
+    // Not awaited yet: on a slow machine, the delivery could time out meanwhile.
+    const starting = server.secondNode();
+    await sleep(LEASE_MS + 1000);
     assert.deepEqual(attempts(), [1, 1, 1]);
     await server.kill();
+    const other = await starting;
     await eventually(async () => assert.deepEqual(attempts(), [2, 2, 2]), 2 * LEASE_MS);
     await logged(admin.on(other), 1, ({ status }) => status === "SENT");
     await eventually(async () => assert.equal((await look(admin.on(other), id)).status, "COMPLETED"));
