@@ -119,8 +119,8 @@ async function refusesMoreStorage(server, operator) {
 
   await admin.mutate("completeTask", { id: first.waits[0].id });
   await admin.mutate("cancelInstance", { id: second.id });
-  await setLimits(operator, slug, { storageMegabytes: 10 });
-  await start(admin, "job");
+  await admin.query("mutation { setRetention(input: {enabled: true, days: 0}) { enabled } }");
+  await eventually(() => start(admin, "job"));
 }
 
 async function refusesMoreScripts(server, operator) {
