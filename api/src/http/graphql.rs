@@ -104,7 +104,12 @@ async fn execute(
         return Err(Refusal(StatusCode::METHOD_NOT_ALLOWED, Error::invalid("", "Send a mutation with POST, not GET.")));
     }
     let address = proxies::caller_address(request, state.proxies);
-    Ok(state.executor.execute(prepared, Visit { engine: state.engine.clone(), caller, address }).await)
+    let seat = (!prepared.is_mutation()).then(|| Seat::of(&caller));
+    let executing = pin!(state.executor.execute(prepared, Visit { engine: state.engine.clone(), caller, address }));
+    Ok(match seat {
+        Some(seat) => seat.query(executing).await,
+        None => executing.await,
+    })
 }
 
 pub(super) fn text_header(request: &HttpRequest, name: HeaderName) -> Option<&str> {

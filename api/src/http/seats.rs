@@ -1,23 +1,26 @@
 //! Shares a server thread between tenants.
 //!
 //! A thread runs whatever is ready in order, so a thousand requests of one tenant would all come before the next of
-//! another. Here a tenant that has had its slice of the thread lets everyone else go first, and its requests meanwhile
-//! queue behind each other. Only time on the thread counts: a request that waits for something holds no place.
+//! another. Here a tenant that has had its slice of the thread lets everyone else go first, and its new requests
+//! meanwhile queue behind each other. One that has begun is never held back: it may have rows waiting on a connection
+//! that other tenants use, which delivers nothing further until they are taken.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::pin::Pin;
+use std::future::poll_fn;
+use std::pin::{Pin, pin};
 use std::rc::Rc;
-use std::task::Poll;
 use std::time::{Duration, Instant};
 
-use futures_util::{pending, poll};
 use stepwell_engine::{Caller, TenantId};
-use tokio::sync::{Mutex, MutexGuard};
+use tokio::sync::{Mutex, MutexGuard, Semaphore};
 
 const SLICE: Duration = Duration::from_millis(1);
 /// Until the tenant has had this much, its other requests go on while one gives way. So a light load never queues.
 const LONGEST_SLICE: Duration = Duration::from_millis(3);
+const QUERIES_AT_ONCE: usize = 4;
+/// A query that takes longer may be a long poll, and gives up its place.
+const MAX_PLACE_TIME: Duration = Duration::from_millis(100);
 
 thread_local! {
     /// Callers who are not signed in share one.
@@ -25,12 +28,19 @@ thread_local! {
 }
 
 /// One tenant's, on one thread.
-#[derive(Default)]
 pub(super) struct Seat {
     /// Since it last gave way.
     spent: Cell<Duration>,
     front: Mutex<()>,
     has_queue: Cell<bool>,
+    queries: Semaphore,
+}
+
+impl Default for Seat {
+    fn default() -> Self {
+        let queries = Semaphore::new(QUERIES_AT_ONCE);
+        Seat { spent: Cell::default(), front: Mutex::default(), has_queue: Cell::default(), queries }
+    }
 }
 
 impl Seat {
@@ -42,19 +52,32 @@ impl Seat {
         SEATS.with_borrow_mut(|seats| seats.entry(tenant).or_default().clone())
     }
 
-    /// `work` must not itself ask for a seat, or it could wait for its own.
+    /// Begins `work` in the tenant's turn, and counts all its time on the thread.
     pub(super) async fn run<T>(&self, mut work: Pin<&mut impl Future<Output = T>>) -> T {
-        loop {
-            let front = self.turn().await;
+        let mut front = self.turn().await;
+        let timed = poll_fn(|context| {
             let began = Instant::now();
-            let polled = poll!(work.as_mut());
+            let polled = work.as_mut().poll(context);
             self.spent.set(self.spent.get() + began.elapsed());
-            drop(front);
-            match polled {
-                Poll::Ready(made) => return made,
-                Poll::Pending => pending!(),
-            }
+            drop(front.take());
+            polled
+        });
+        timed.await
+    }
+
+    /// A query that waits for the database is cheap to begin, and costly once its rows have come. So few may be under way.
+    pub(super) async fn query<T>(&self, mut work: Pin<&mut impl Future<Output = T>>) -> T {
+        let place = self.queries.acquire().await;
+        if let Ok(made) = tokio::time::timeout(MAX_PLACE_TIME, work.as_mut()).await {
+            return made;
         }
+        drop(place);
+        work.await
+    }
+
+    /// Both of the above.
+    pub(super) async fn run_query<T>(&self, work: Pin<&mut impl Future<Output = T>>) -> T {
+        self.run(pin!(self.query(work))).await
     }
 
     async fn turn(&self) -> Option<MutexGuard<'_, ()>> {

@@ -37,7 +37,9 @@ async fn answer(peer: &mut Peer, id: &str, payload: &RawValue) -> Result<(), End
     };
     if !prepared.is_subscription() {
         let answer = match peer.caller().await? {
-            Ok(caller) => Seat::of(&caller).run(pin!(state.executor.execute(prepared, visit(peer, caller)))).await,
+            Ok(caller) => {
+                Seat::of(&caller).run_query(pin!(state.executor.execute(prepared, visit(peer, caller)))).await
+            }
             Err(error) => return peer.refuse(id, &error.into()).await,
         };
         peer.send("next", Some(id), Some(&answer)).await?;
@@ -47,7 +49,8 @@ async fn answer(peer: &mut Peer, id: &str, payload: &RawValue) -> Result<(), End
     loop {
         if let Ok(caller) = peer.caller().await? {
             let seat = Seat::of(&caller);
-            let told = seat.run(pin!(state.executor.look(&mut subscription, visit(peer, caller), &following))).await;
+            let told =
+                seat.run_query(pin!(state.executor.look(&mut subscription, visit(peer, caller), &following))).await;
             match told {
                 Some(answer) if answer.has_data() => peer.send("next", Some(id), Some(&answer)).await?,
                 Some(answer) if !answer.is_unavailable() => return peer.refuse(id, &answer).await,
