@@ -7,7 +7,8 @@ const BAR = { left: 84, maxWidth: 140, top: 28, height: 15, pitch: 20 };
 const [MARGIN, CAPTION_HEIGHT] = [16, 20];
 const PEER = "Better peer";
 const COLOURS = { SQLite: "#0072b2", PostgreSQL: "#009e73", [PEER]: "#999999" };
-const CAPTION = "The peers are Camunda 7.23 and Flowable 7.2. A dashed line marks the target.";
+const CAPTION =
+  "The peers are Camunda 7.23 and Flowable 7.2. A dashed line marks the target. Of memory and storage, less is better.";
 
 const escaped = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
 
@@ -36,7 +37,7 @@ function panel({ name, unit, peer, atLeast, atMost, bars }, at) {
   });
   const [x, y] = [(at % PANEL.perRow) * PANEL.width, Math.floor(at / PANEL.perRow) * PANEL.height];
   return `<g transform="translate(${MARGIN + x} ${MARGIN + y})">
-    <text y="14" font-weight="bold">${escaped(name)}${atLeast ? "" : " (less is better)"}</text>
+    <text y="14" font-weight="bold">${escaped(name)}</text>
     ${rows.join("\n    ")}
     <path d="M${BAR.left + width(target)} ${BAR.top - 4}v${values.length * BAR.pitch + 3}" stroke="#222" stroke-dasharray="3 2"/>
   </g>`;

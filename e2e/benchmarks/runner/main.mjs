@@ -6,7 +6,7 @@ import { basename, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { asChart } from "./chart.mjs";
 import { verdict } from "./figures.mjs";
-import { runAlone, runStored, stopServers } from "./running.mjs";
+import { interrupt, runAlone, runStored } from "./running.mjs";
 import { DATABASE_NAMES, TEXT_HEADING, asMarkdown, asText } from "./table.mjs";
 
 const FOLDER = new URL("..", import.meta.url);
@@ -119,7 +119,7 @@ const planned = await plan().catch((error) => {
 });
 // What a failed workload leaves running fails too, once its server is gone.
 process.on("unhandledRejection", (error) => console.error(`Left over from a workload: ${error}`));
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => stopServers().then(() => process.exit(2)));
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt().finally(() => process.exit(2)));
 
 if (planned.help) console.log(`${USAGE}\n\n${listed(planned.all)}`);
 else if (planned.redraw) write(planned.out, JSON.parse(readFileSync(join(planned.out, "figures.json"), "utf8")));

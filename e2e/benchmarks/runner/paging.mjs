@@ -14,15 +14,20 @@ const WITHIN_MS = 100;
  * @param {string} name
  * @param {{ client: any, list: string, filter?: string, select?: string, total: number, sifts?: boolean }} list
  *   `filter` is its arguments. One that `sifts` tests item after item, so its page grows with the size, up to
- *   the server's limit, where it ends short.
+ *   the server's limit, where it ends short. Any other is followed until the page is full.
  */
 export async function timeList(bench, name, { client, list, filter = "", select = "id", total, sifts }) {
   const wanted = Math.min(total, PAGE_ITEMS);
+  const query = `query($after: String) { ${list}(${filter} first: ${PAGE_ITEMS}, after: $after) {
+    nodes { ${select} } pageInfo { hasNextPage endCursor } } }`;
   const page = async () => {
-    const selection = `nodes { ${select} } pageInfo { hasNextPage }`;
-    const { nodes, pageInfo } = await client.query(`{ ${list}(${filter} first: ${PAGE_ITEMS}) { ${selection} } }`);
-    const isCutShort = sifts && pageInfo.hasNextPage && nodes.length < wanted;
-    if (!isCutShort) assert.equal(nodes.length, wanted, `${name}: ${nodes.length} items, not ${wanted}`);
+    let [found, after] = [0, null];
+    do {
+      const { nodes, pageInfo } = await client.query(query, { after });
+      [found, after] = [found + nodes.length, pageInfo.hasNextPage && pageInfo.endCursor];
+      if (sifts && after) return;
+    } while (found < wanted && after);
+    assert.equal(Math.min(found, PAGE_ITEMS), wanted, `${name}: ${found} items, not ${wanted}`);
   };
   const count = async () => {
     const { totalCount } = await client.query(`{ ${list}(${filter} first: 0) { totalCount } }`);

@@ -23,6 +23,7 @@ import { Sockets } from "./sockets.mjs";
  */
 
 const USUAL_STORED_APPROVALS = 100_000;
+const APPROVALS_PER_SIGN_IN = 100_000;
 const MAX_RUN_MS = 300_000;
 const POSTGRES_SETTINGS = "-c fsync=on -c shared_buffers=1GB -c max_wal_size=4GB -c autovacuum_naptime=5s";
 
@@ -37,7 +38,14 @@ async function syncingDatabase() {
 /** What removes the running server and its data, which an interruption must not leave behind. */
 const stops = new Set();
 
-export async function stopServers() {
+let isInterrupted = false;
+
+export function interrupt() {
+  isInterrupted = true;
+  return stopServers();
+}
+
+async function stopServers() {
   for (const stop of stops) {
     stops.delete(stop);
     await stop();
@@ -46,6 +54,7 @@ export async function stopServers() {
 
 async function startServer(database, env) {
   const databaseUrl = database === "postgres" ? await syncingDatabase() : undefined;
+  if (isInterrupted) throw new Error("the run was interrupted");
   const server = new Server({ after: (stop) => stops.add(stop) }, { databaseUrl, env });
   // Left in place, it would be vacuumed while the next workload is timed.
   if (databaseUrl) stops.add(() => sql(postgres.url, `DROP DATABASE ${databaseUrl.split("/").at(-1)} WITH (FORCE)`));
@@ -149,9 +158,13 @@ export async function* runStored(workloads, database, scale) {
 
 async function fill(offered, approvals) {
   const began = performance.now();
-  process.stderr.write(`Filling to ${approvals} approvals… `);
-  await offered.office.fillTo(approvals);
-  await offered.office.signIn();
-  console.error(`${Math.round((performance.now() - began) / 1000)} s`);
+  process.stderr.write(`Filling to ${approvals} approvals`);
+  const { office } = offered;
+  while (office.claims < approvals) {
+    await office.fillTo(Math.min(approvals, office.claims + APPROVALS_PER_SIGN_IN));
+    await office.signIn();
+    process.stderr.write(".");
+  }
+  console.error(` ${Math.round((performance.now() - began) / 1000)} s`);
   return offered;
 }
