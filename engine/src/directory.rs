@@ -69,6 +69,17 @@ impl Directory {
             stand_ins: Cache::new(MAX_CACHED_SETS),
         }
     }
+
+    pub(crate) fn forget(&self, tenant: TenantId) {
+        let is_other = |scope: &Scope| scope.0 != tenant;
+        self.users.retain(|(scope, _), _| is_other(scope));
+        self.usernames.retain(|(scope, _), _| is_other(scope));
+        self.held_roles.retain(|scope, _| is_other(scope));
+        self.members.retain(|(scope, _), _| is_other(scope));
+        self.departments.retain(|scope, _| is_other(scope));
+        self.grants.retain(|scope, _| is_other(scope));
+        self.stand_ins.retain(|scope, _| is_other(scope));
+    }
 }
 
 /// Usernames are compared without regard to letter case or surrounding space.

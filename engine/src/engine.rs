@@ -112,6 +112,17 @@ impl Engine {
         self.store().close().await;
     }
 
+    /// Drops a deleted tenant from this node's caches.
+    pub(crate) fn forget(&self, tenant: TenantId) {
+        self.0.identity.forget(tenant);
+        self.0.directory.forget(tenant);
+        self.0.catalog.forget(tenant);
+        self.0.runtime.forget(tenant);
+        self.0.batches.forget(tenant);
+        self.0.shares.forget(tenant);
+        self.0.tenants.forget(tenant);
+    }
+
     pub fn now(&self) -> Timestamp {
         self.0.clock.now()
     }

@@ -3,6 +3,7 @@
 //! The API turns a token into a [`Caller`] and calls one function of [`service`]. That function asks
 //! [`service::policy`] for leave, and receives a [`Tenant`]: the only way to a tenant's rows and caches.
 
+mod archive;
 pub mod batches;
 mod calls;
 mod catalog;

@@ -92,6 +92,10 @@ impl Tenants {
         *self.changed_at.lock() = Instant::now();
     }
 
+    pub(crate) fn forget(&self, id: TenantId) {
+        self.snapshots.remove(&id);
+    }
+
     fn fresh(&self, id: TenantId) -> Option<Arc<Snapshot>> {
         let snapshot = self.snapshots.get(&id)?;
         (snapshot.asked_at > *self.changed_at.lock() && snapshot.asked_at.elapsed() < MAX_ROW_AGE).then_some(snapshot)

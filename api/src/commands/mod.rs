@@ -1,5 +1,6 @@
 //! The command line.
 
+mod backup;
 mod check;
 mod convert;
 mod demo;
@@ -35,6 +36,8 @@ enum Command {
     Remote(remote::Remote),
     /// Scans stored data for what will not end well. Exits with 0 if all is well, 1 if not, 2 if it could not run
     Doctor(doctor::Doctor),
+    /// Copies a SQLite server to a new folder, secret key included, while it runs
+    Backup(backup::Backup),
     /// Prints a model as BPMN or as JSON
     Convert(convert::Convert),
     /// Gives the operator a new password, and ends their sessions. On SQLite, stop the server first
@@ -73,6 +76,7 @@ impl Command {
     fn run(self) -> anyhow::Result<ExitCode> {
         match self {
             Self::Serve(serve) => serve.run()?,
+            Self::Backup(backup) => backup.run()?,
             Self::Demo(demo) => demo.run()?,
             Self::Test(test) => return test.run(),
             Self::Doctor(doctor) => return doctor.run(),

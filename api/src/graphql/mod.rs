@@ -33,6 +33,7 @@ mod instance_filter;
 mod instances;
 mod job_leases;
 mod jobs;
+mod leaving;
 mod live;
 mod mail_log;
 mod mail_settings;
@@ -85,6 +86,7 @@ use stepwell_engine::{Caller, Engine};
 #[derive(MergedObject, Default)]
 struct Query(
     tenants::TenantQueries,
+    leaving::LeavingQueries,
     users::UserQueries,
     user_import::ImportQueries,
     roles::RoleQueries,
@@ -164,7 +166,7 @@ struct RecordMutations(retention::RetentionMutations, erasure::ErasureMutations)
 
 /// Tenants, and their shares.
 #[derive(MergedObject, Default)]
-struct PlatformMutations(tenants::TenantMutations, shares::ShareMutations);
+struct PlatformMutations(tenants::TenantMutations, shares::ShareMutations, leaving::LeavingMutations);
 
 /// Figures, reports and exports.
 #[derive(MergedObject, Default)]

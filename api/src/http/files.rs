@@ -5,6 +5,7 @@ use actix_web::http::header::{self, Charset, ContentDisposition, DispositionPara
 use actix_web::web::{Data, Path, Payload, Query};
 use actix_web::{HttpRequest, HttpResponse};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use stepwell_engine::service::files::{self, Attachment, Through};
 use stepwell_engine::{Caller, Error};
 
@@ -62,21 +63,21 @@ pub(super) fn as_download(file: &Attachment, content: Vec<u8>) -> HttpResponse {
 }
 
 pub(super) async fn discard(request: HttpRequest, id: Path<String>, state: Data<State>) -> HttpResponse {
-    respond(&request, &state, async |caller, _| {
+    respond(&request, &state, async |caller, _: Parameters| {
         files::discard(&caller, &id).await.map_err(refusal)?;
         Ok(HttpResponse::NoContent().finish())
     })
     .await
 }
 
-async fn respond(
+pub(super) async fn respond<Asked: DeserializeOwned>(
     request: &HttpRequest,
     state: &State,
-    handle: impl AsyncFnOnce(Caller, Parameters) -> Result<HttpResponse, Refusal>,
+    handle: impl AsyncFnOnce(Caller, Asked) -> Result<HttpResponse, Refusal>,
 ) -> HttpResponse {
     let outcome = async {
         let caller = state.caller(request).await.map_err(refusal)?;
-        let parameters = Query::<Parameters>::from_query(request.query_string())
+        let parameters = Query::<Asked>::from_query(request.query_string())
             .map_err(|cause| Error::invalid("", cause.to_string()))?;
         handle(caller, parameters.into_inner()).await
     };

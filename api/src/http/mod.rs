@@ -1,5 +1,6 @@
 //! The HTTP server and its routes.
 
+mod archives;
 mod audit;
 mod body;
 mod callers;
@@ -33,6 +34,7 @@ pub(crate) use tls::Certificate;
 use tokio::sync::watch;
 pub(crate) use web_app::WebApp;
 
+pub(crate) use self::archives::PASSPHRASE_HEADER;
 pub(crate) use self::callers::USER_HEADER;
 use crate::graphql::Executor;
 
@@ -99,6 +101,8 @@ pub(crate) async fn serve(
             .service(web::resource("/report.xlsx").get(reports::xlsx))
             .service(web::resource("/files").post(files::upload))
             .service(web::resource("/files/{id}").get(files::download).delete(files::discard))
+            .service(web::resource("/archives/export").post(archives::export))
+            .service(web::resource("/archives/import").post(archives::import))
             .service(camunda::routes())
             .service(web::resource("/oidc/{slug}/callback").get(oidc::callback))
             .configure(monitoring::public_routes)

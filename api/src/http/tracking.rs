@@ -18,7 +18,8 @@ const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const MAX_REQUEST_ID_BYTES: usize = 128;
 const MAX_LOGGED_PATH_BYTES: usize = 200;
 /// The first parts of paths. Any other is the web app's.
-const ROUTES: [&str; 12] = [
+const ROUTES: [&str; 13] = [
+    "archives",
     "graphql",
     "files",
     "hooks",

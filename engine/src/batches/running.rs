@@ -28,6 +28,10 @@ impl WorkUnderWay {
     pub fn new() -> Self {
         Self(Cache::new(MAX_CACHED_BATCHES))
     }
+
+    pub fn forget(&self, tenant: TenantId) {
+        self.0.retain(|key, _| key.0 != tenant);
+    }
 }
 
 /// Some roots that have been stepped, and the progress that storing them makes.

@@ -57,7 +57,7 @@ async fn exchange(
         headers.append(known, header_value(name, &fill(value))?);
     }
     if !headers.contains_key(IDEMPOTENCY_KEY) {
-        headers.insert(IDEMPOTENCY_KEY, header_value("Idempotency-Key", &idempotency_key(tenant, root, request))?);
+        headers.insert(IDEMPOTENCY_KEY, header_value("Idempotency-Key", &idempotency_key(root, request))?);
     }
     let method = Method::from_bytes(request.method.as_bytes()).map_err(|cause| Failure::Invalid(cause.to_string()))?;
     let limits =
@@ -142,10 +142,11 @@ fn header_value(name: &str, value: &str) -> Result<HeaderValue, Failure> {
     HeaderValue::from_bytes(value.as_bytes()).map_err(|_| unfit_header(name))
 }
 
-/// The same for every attempt, and after an incident too unless the request has been corrected. Some servers want a UUID.
-fn idempotency_key(tenant: &Tenant, root: RootId, request: &HttpRequest) -> String {
+/// The same for every attempt, on whichever server the tenant then is, and after an incident too unless the request
+/// has been corrected. Some servers want a UUID.
+fn idempotency_key(root: RootId, request: &HttpRequest) -> String {
     let HttpRequest { step, method, url, body, .. } = request;
     let body = body.as_ref().map(Wording::to_string).unwrap_or_default();
-    let hex = format!("{:x}", Sha256::digest(format!("{} {} {step} {method} {url}\n{body}", tenant.id().0, root.0)));
+    let hex = format!("{:x}", Sha256::digest(format!("{} {step} {method} {url}\n{body}", root.0)));
     format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..32])
 }

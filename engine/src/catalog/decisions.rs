@@ -36,6 +36,11 @@ impl Decisions {
         let files = Cache::with_weighter(EXPECTED_MODELS, MAX_CACHED_MODEL_BYTES, FileBytes);
         Self { files, chosen: Cache::new(MAX_CACHED_CALLEES) }
     }
+
+    pub fn forget(&self, tenant: TenantId) {
+        self.files.retain(|key, _| key.0 != tenant);
+        self.chosen.retain(|key, _| key.0 != tenant);
+    }
 }
 
 fn pick(file: &File, header: &DecisionVersion) -> Option<DeployedDecision> {

@@ -69,6 +69,13 @@ impl Catalog {
             deployment_lanes: Default::default(),
         }
     }
+
+    pub(crate) fn forget(&self, tenant: TenantId) {
+        self.definitions.retain(|key, _| key.0 != tenant);
+        self.callees.retain(|key, _| key.0 != tenant);
+        self.standings.retain(|key, _| key.0 != tenant);
+        self.decisions.forget(tenant);
+    }
 }
 
 pub(crate) fn could_be_key(text: &str) -> bool {

@@ -38,8 +38,10 @@ impl Secrets {
     /// Those that hold now.
     pub(crate) fn keys(&self, tenant: &Tenant) -> Result<Vec<Key>> {
         let previous = self.previous.as_ref().filter(|(_, until)| tenant.engine().now() < *until);
-        let sealed = std::iter::once(&self.current).chain(previous.map(|(sealed, _)| sealed));
-        sealed.map(|sealed| Ok(Key::new(HMAC_SHA256, &tenant.unseal(PURPOSE, sealed)?))).collect()
+        // A rotation is how a key that can no longer be decrypted is replaced.
+        let previous = previous.and_then(|(sealed, _)| tenant.unseal(PURPOSE, sealed).ok());
+        let keys = std::iter::once(tenant.unseal(PURPOSE, &self.current)?).chain(previous);
+        Ok(keys.map(|key| Key::new(HMAC_SHA256, &key)).collect())
     }
 }
 

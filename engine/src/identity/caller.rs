@@ -57,6 +57,10 @@ impl KnownTokens {
     pub(super) fn new() -> Self {
         Self(Cache::new(MAX_CACHED_TOKENS))
     }
+
+    pub(super) fn forget(&self, tenant: crate::TenantId) {
+        self.0.retain(|_, known| known.claims.tenant() != tenant);
+    }
 }
 
 impl Engine {

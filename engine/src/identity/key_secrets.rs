@@ -8,7 +8,7 @@ use quick_cache::sync::Cache;
 use sha2::{Digest as _, Sha256};
 
 use super::{Account, ApiKey, ApiKeyId, Caller, random_bytes};
-use crate::store::{Revised, Session};
+use crate::store::{Revised, Session, TenantStatus};
 use crate::{Engine, Grants, Result, Tenant, TenantId, User};
 
 /// Lets secret scanners, and this server, tell a key from a token.
@@ -37,6 +37,7 @@ fn row_of(secret: &str) -> Option<(TenantId, ApiKeyId)> {
 pub(super) struct KnownKeys(Cache<Digest, Arc<KnownKey>>);
 
 struct KnownKey {
+    tenant: TenantId,
     key: Arc<ApiKey>,
     user: User,
     grants: Arc<Grants>,
@@ -49,18 +50,27 @@ impl KnownKeys {
     pub(super) fn new() -> Self {
         Self(Cache::new(MAX_CACHED_KEYS))
     }
+
+    pub(super) fn forget(&self, tenant: TenantId) {
+        self.0.retain(|_, known| known.tenant != tenant);
+    }
 }
 
 impl Engine {
     pub(super) async fn authenticate_key(&self, secret: &str) -> Result<Caller> {
-        let Some((tenant, id)) = row_of(secret) else { return Ok(Caller::Anonymous(UNKNOWN)) };
+        let Some((named, id)) = row_of(secret) else { return Ok(Caller::Anonymous(UNKNOWN)) };
         let digest: Digest = Sha256::digest(secret).into();
         let known = self.0.identity.known_keys.0.get(&digest);
-        // Until the secret is known to be right, the tenant that it names may not exist.
-        if known.is_none() && !self.store().read().await?.tenant(tenant).is_key_digest(id, &digest).await? {
-            return Ok(Caller::Anonymous(UNKNOWN));
-        }
+        let tenant = match &known {
+            Some(known) => Some(known.tenant),
+            None => self.store().read().await?.tenant_of_key(named, id, &digest).await?,
+        };
+        let Some(tenant) = tenant else { return Ok(Caller::Anonymous(UNKNOWN)) };
         let tenant = self.tenant(tenant).await?.through(Some(id));
+        // It may have been imported again, under another number.
+        if tenant.row().status() == TenantStatus::Deleting && self.0.identity.known_keys.0.remove(&digest).is_some() {
+            return Box::pin(self.authenticate_key(secret)).await;
+        }
         tenant.require_active()?;
         let known = match known.filter(|known| known.revision == tenant.revision(Revised::People)) {
             Some(known) => Some(known),
@@ -80,7 +90,8 @@ impl Engine {
         let Some(key) = tenant.read().await?.api_key(id).await? else { return Ok(None) };
         let last_use_second = AtomicI64::new(key.last_used_at.map_or(0, |at| at.as_second()));
         let (user, grants) = (key.as_user(), tenant.grants().await?);
-        let known = Arc::new(KnownKey { key: Arc::new(key), user, grants, revision, last_use_second });
+        let known =
+            Arc::new(KnownKey { tenant: tenant.id(), key: Arc::new(key), user, grants, revision, last_use_second });
         self.0.identity.known_keys.0.insert(digest, known.clone());
         Ok(Some(known))
     }

@@ -15,7 +15,7 @@ use caller::KnownTokens;
 pub use caller::{Account, Caller};
 use key_secrets::KnownKeys;
 pub(crate) use key_secrets::new_secret;
-pub(crate) use passwords::Passwords;
+pub(crate) use passwords::{Passwords, is_bearable_hash};
 pub(crate) use rationing::Ration;
 use rationing::Rationing;
 pub use secret_key::SecretKey;
@@ -24,7 +24,7 @@ use tokens::Tokens;
 pub(crate) use tokens::{Claims, TokenKind};
 
 use crate::store::Store;
-use crate::{Error, Result};
+use crate::{Error, Result, TenantId};
 
 pub(crate) struct Identity {
     pub passwords: Passwords,
@@ -43,6 +43,11 @@ impl Identity {
             known_tokens: KnownTokens::new(),
             known_keys: KnownKeys::new(),
         })
+    }
+
+    pub(crate) fn forget(&self, tenant: TenantId) {
+        self.known_tokens.forget(tenant);
+        self.known_keys.forget(tenant);
     }
 }
 

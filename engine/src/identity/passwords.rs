@@ -13,6 +13,8 @@ use crate::{Error, Result};
 /// Of OWASP's equally strong settings, the one with the least memory. A stored hash carries its own settings.
 const MEMORY_KIB: u32 = 7168;
 const PASSES: u32 = 5;
+/// Four times the work of those settings.
+const MAX_IMPORTED_KIB_PASSES: u64 = 4 * (MEMORY_KIB * PASSES) as u64;
 const MAX_CONCURRENT_HASHES: usize = 4;
 const MAX_WAITING_HASHES: usize = 500;
 const MIN_PASSWORD_CHARS: usize = 8;
@@ -82,4 +84,10 @@ fn hash(password: &str) -> Result<String> {
     let salt = SaltString::encode_b64(&random_bytes::<16>()?).map_err(Error::internal)?;
     let argon2 = Argon2::from(Params::new(MEMORY_KIB, PASSES, 1, None).map_err(Error::internal)?);
     Ok(argon2.hash_password(password.as_bytes(), &salt).map_err(Error::internal)?.to_string())
+}
+
+/// Whether a hash from an archive can be checked at a fair cost. Else one sign-in could take all the server's memory.
+pub(crate) fn is_bearable_hash(hash: &str) -> bool {
+    let settings = PasswordHash::new(hash).ok().and_then(|hash| Params::try_from(&hash).ok());
+    settings.is_some_and(|it| u64::from(it.m_cost()) * u64::from(it.t_cost()) <= MAX_IMPORTED_KIB_PASSES)
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use ring::aead::{Aad, CHACHA20_POLY1305, LessSafeKey, NONCE_LEN, Nonce, UnboundKey};
+use ring::hmac;
 use sha2::{Digest, Sha256};
 
 use super::random_bytes;
@@ -30,6 +31,12 @@ impl FromStr for SecretKey {
     }
 }
 
+impl From<[u8; KEY_BYTES]> for SecretKey {
+    fn from(bytes: [u8; KEY_BYTES]) -> Self {
+        Self(bytes)
+    }
+}
+
 impl SecretKey {
     /// The key in the data folder, which is generated if there is none.
     pub(crate) fn kept_in(folder: &Path) -> Result<Self, StartError> {
@@ -43,6 +50,32 @@ impl SecretKey {
             writeln!(file, "{text}").and_then(|()| file.sync_all()).map_err(StartError::context(&failure))?;
         }
         text.parse().map_err(StartError::context(&failure))
+    }
+
+    /// The key in the data folder, for a command that must create nothing there.
+    pub(crate) fn found_in(folder: &Path) -> Result<Self, StartError> {
+        let path = folder.join(KEY_FILE);
+        let text = std::fs::read_to_string(&path).map_err(|cause| {
+            StartError(format!("cannot read {}: {cause}; set STEPWELL_SECRET_KEY as the server has it", path.display()))
+        })?;
+        text.parse().map_err(StartError::context(path.display()))
+    }
+
+    /// Writes it to a folder that has no key yet.
+    pub(crate) fn keep_in(&self, folder: &Path) -> Result<(), StartError> {
+        let mut file = open_private(folder, KEY_FILE)?;
+        (writeln!(file, "{}", hex(&self.0)).and_then(|()| file.sync_all()))
+            .map_err(StartError::context("cannot write the secret key"))
+    }
+
+    /// A key that gives away neither this one nor any that is derived for another name.
+    pub(crate) fn derive(&self, name: &str) -> Self {
+        let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &self.0), name.as_bytes());
+        Self(std::array::from_fn(|index| tag.as_ref()[index]))
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.0
     }
 
     /// Tells keys apart without giving them away.
@@ -60,12 +93,13 @@ impl SecretKey {
     }
 
     pub(crate) fn open(&self, purpose: &str, sealed: &[u8]) -> Result<Vec<u8>> {
-        let damaged = || Error::internal(format!("the stored {purpose} is damaged"));
-        let (nonce, sealed) = sealed.split_first_chunk::<NONCE_LEN>().ok_or_else(damaged)?;
-        let mut buffer = sealed.to_vec();
-        let secret =
-            self.cipher()?.open_in_place(Nonce::assume_unique_for_key(*nonce), Aad::from(purpose), &mut buffer);
-        Ok(secret.map_err(|_| damaged())?.to_vec())
+        self.try_open(purpose, sealed).ok_or_else(|| Error::internal(format!("the stored {purpose} is damaged")))
+    }
+
+    pub(crate) fn try_open(&self, purpose: &str, sealed: &[u8]) -> Option<Vec<u8>> {
+        let (nonce, sealed) = sealed.split_first_chunk::<NONCE_LEN>()?;
+        let (nonce, mut buffer) = (Nonce::assume_unique_for_key(*nonce), sealed.to_vec());
+        Some(self.cipher().ok()?.open_in_place(nonce, Aad::from(purpose), &mut buffer).ok()?.to_vec())
     }
 
     fn cipher(&self) -> Result<LessSafeKey> {

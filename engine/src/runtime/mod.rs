@@ -37,7 +37,7 @@ use tables::RowQueues;
 use turn::Roots;
 
 use crate::store::{Commit, Rows};
-use crate::{Engine, Result, Tenant};
+use crate::{Engine, Result, Tenant, TenantId};
 
 /// What one node keeps in memory to run commands.
 pub(crate) struct Runtime {
@@ -57,6 +57,10 @@ impl Runtime {
             offers: Offers::default(),
             row_queues: RowQueues::new(),
         })
+    }
+
+    pub fn forget(&self, tenant: TenantId) {
+        self.roots.forget(tenant);
     }
 }
 

@@ -43,6 +43,10 @@ impl Roots {
         let cache = Cache::with_options(options, StoredBytes, Default::default(), DefaultLifecycle::default());
         Roots { queues: Mutex::default(), cache }
     }
+
+    pub fn forget(&self, tenant: TenantId) {
+        self.cache.retain(|name, _| name.0 != tenant);
+    }
 }
 
 #[derive(Clone)]

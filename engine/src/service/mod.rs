@@ -28,6 +28,7 @@ pub mod instances;
 pub mod integrations;
 pub mod jobs;
 mod key_bounds;
+pub mod leaving;
 pub mod live;
 pub mod mail;
 pub mod migrations;

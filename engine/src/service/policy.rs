@@ -18,7 +18,9 @@ pub enum Action<'a> {
     ManageKeys,
     /// Change what could let someone sign in as an administrator: the identity provider, and the way of mailed links.
     ManageSignIn,
-    /// Create, list, limit and suspend tenants.
+    /// Take a copy of the whole tenant, without its secrets.
+    ExportTenant,
+    /// Create, list, limit, suspend, export, import and delete tenants.
     ManageTenants,
     /// See limits and usage: an administrator those of their own tenant.
     ReadUsage,
@@ -85,6 +87,7 @@ impl<'a> Action<'a> {
             Self::ManageKeys => (Grantee::SignedInAdmins, "manage API keys"),
             Self::ManageSignIn => (Grantee::SignedInAdmins, "change how people sign in, or how their links are mailed"),
             Self::Work(extent) => (Grantee::Workers(extent), "work on jobs"),
+            Self::ExportTenant => (Grantee::SignedInAdmins, "export it"),
             Self::ManageTenants => (Grantee::Operator, "manage tenants"),
             Self::ReadUsage => (Grantee::AdminsAndOperator, "see its usage"),
             Self::UseProcesses => (Grantee::Members, "use its processes"),

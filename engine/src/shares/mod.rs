@@ -53,6 +53,10 @@ impl Shares {
     pub fn of(&self, tenant: TenantId) -> Arc<Share> {
         self.0.lock().entry(tenant).or_insert_with(|| Arc::new(Share::new())).clone()
     }
+
+    pub fn forget(&self, tenant: TenantId) {
+        self.0.lock().remove(&tenant);
+    }
 }
 
 impl Share {

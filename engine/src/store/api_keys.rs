@@ -4,10 +4,11 @@ use diesel::dsl::max;
 use jiff::Timestamp;
 use stepwell_kernel::UserId;
 
+use super::TenantStatus;
 use super::prelude::*;
 use super::schema::api_keys;
 use crate::clock::instant;
-use crate::{ApiKey, ApiKeyId, Error, Page, PageRequest};
+use crate::{ApiKey, ApiKeyId, Error, Page, PageRequest, TenantId};
 
 #[derive(Queryable, Selectable)]
 #[diesel(table_name = api_keys)]
@@ -37,6 +38,28 @@ impl KeyRow {
     }
 }
 
+impl Db {
+    /// A key names its tenant's number. That of an imported tenant has changed, and then every tenant is searched.
+    pub(crate) async fn tenant_of_key(&self, named: TenantId, id: ApiKeyId, digest: &[u8]) -> Result<Option<TenantId>> {
+        let key = api_keys::table.filter(api_keys::id.eq(id.0)).filter(api_keys::digest.eq(digest));
+        let key = key.select(api_keys::tenant);
+        let own = key.filter(api_keys::tenant.eq(named.0));
+        let mut holders: Vec<i32> = query!(self, |connection| own.load(connection))?;
+        if holders.is_empty() {
+            holders = query!(self, |connection| key.load(connection))?;
+        }
+        for holder in holders.into_iter().map(TenantId) {
+            if matches!(
+                self.tenant(holder).tenant_row().await?.status(),
+                TenantStatus::Active | TenantStatus::Suspended
+            ) {
+                return Ok(Some(holder));
+            }
+        }
+        Ok(None)
+    }
+}
+
 impl TenantDb {
     /// The transaction must hold the tenant's row, so that no other takes the same id.
     pub(crate) async fn next_key_id(&self) -> Result<ApiKeyId> {
@@ -58,11 +81,6 @@ impl TenantDb {
         );
         query!(self, |connection| insert_into(api_keys::table).values(row).execute(connection))?;
         Ok(())
-    }
-
-    pub(crate) async fn is_key_digest(&self, id: ApiKeyId, digest: &[u8]) -> Result<bool> {
-        let found = api_keys::table.find((self.tenant, id.0)).filter(api_keys::digest.eq(digest)).select(api_keys::id);
-        Ok(query!(self, |connection| found.first::<i64>(connection)).optional()?.is_some())
     }
 
     pub(crate) async fn api_key(&self, id: ApiKeyId) -> Result<Option<ApiKey>> {

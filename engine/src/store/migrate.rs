@@ -10,8 +10,8 @@ use diesel_async::AsyncPgConnection;
 use diesel_async::async_connection_wrapper::AsyncConnectionWrapper;
 use diesel_migrations::{EmbeddedMigrations, MigrationHarness};
 
+use super::Db;
 use super::connection::{Database, Purpose};
-use super::{Db, query};
 use crate::StartError;
 
 /// Nodes that start together take turns. The number is "Stepwell" in ASCII.
@@ -46,10 +46,7 @@ pub(super) async fn require_current(db: &Db) -> Result<(), StartError> {
     let known = MigrationSource::<diesel::sqlite::Sqlite>::migrations(&stepwell_migrations::SQLITE);
     let known = known.map_err(StartError::context("cannot list the migrations"))?;
     let known = known.iter().map(|migration| migration.name().version().to_string()).max().unwrap_or_default();
-    let latest = "(SELECT max(version) FROM __diesel_schema_migrations)";
-    let latest = diesel::select(diesel::dsl::sql::<diesel::sql_types::Text>(latest));
-    let applied = query!(db, |connection| latest.get_result::<String>(connection));
-    match applied.map_err(StartError::context("this is not the database of a Stepwell server"))? {
+    match db.schema_version().await.map_err(StartError::context("this is not the database of a Stepwell server"))? {
         applied if applied == known => Ok(()),
         applied => Err(StartError(format!(
             "the database has schema version {applied}, and this Stepwell reads {known}; use the server's own binary"

@@ -8,6 +8,7 @@ mod api_keys;
 mod arrivals;
 mod audiences;
 mod audit;
+pub mod backup;
 mod batches;
 mod cached;
 mod checkups;
@@ -77,6 +78,7 @@ mod tenants;
 mod usage;
 mod users;
 mod waits;
+pub(crate) mod whole;
 mod writer;
 
 use std::path::Path;

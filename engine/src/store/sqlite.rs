@@ -10,7 +10,7 @@ use super::connection::Purpose;
 use super::folder::open_private;
 use crate::StartError;
 
-const DATABASE_FILE: &str = "stepwell.db";
+pub(super) const DATABASE_FILE: &str = "stepwell.db";
 const LOCK_FILE: &str = "stepwell.lock";
 
 /// `FULL` syncs the log at every commit. Rare checkpoints write a hot page back once, not many times.
@@ -21,7 +21,7 @@ const WRITER_SETTINGS: &str = "PRAGMA busy_timeout = 5000; PRAGMA journal_mode =
 const READER_SETTINGS: &str = "PRAGMA busy_timeout = 5000; PRAGMA query_only = ON; PRAGMA cache_size = -1024;";
 
 pub(super) struct DatabaseFile {
-    path: String,
+    pub(super) path: String,
     /// The system releases this lock when the process ends, however it ends.
     _lock: Option<File>,
 }

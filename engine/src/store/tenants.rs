@@ -5,6 +5,7 @@ use jiff::Timestamp;
 
 use super::prelude::*;
 use super::schema::tenants;
+use super::whole::BEFORE_ALL_SLUGS;
 use crate::{Page, PageRequest, TenantId};
 
 /// A tenant as it is stored.
@@ -24,6 +25,10 @@ pub struct TenantRow {
     pub(crate) limits: Option<String>,
     pub(crate) storage_bytes: i64,
     pub(crate) storage_measured_at: Option<i64>,
+    pub(crate) inherited_keys: Option<Vec<u8>>,
+    pub(crate) removal_due_at: Option<i64>,
+    pub(crate) rows_to_remove: Option<i64>,
+    pub(crate) rows_removed: i64,
 }
 
 /// Only an active tenant is served, or has work done for it. The numbers are stored.
@@ -65,8 +70,9 @@ impl Db {
     }
 
     pub(crate) async fn tenants(&self, request: &PageRequest<String>) -> Result<Page<TenantRow>> {
-        // The platform's slug is empty, so it is never after anything.
-        let later = tenants::table.filter(tenants::slug.gt(request.after.as_deref().unwrap_or_default()));
+        // That leaves out the platform's row, and what remains of deleted tenants.
+        let after = request.after.as_deref().unwrap_or_default().max(BEFORE_ALL_SLUGS);
+        let later = tenants::table.filter(tenants::slug.gt(after));
         Ok(request.page(query!(self, |connection| later.order(tenants::slug).limit(request.limit()).load(connection))?))
     }
 
@@ -94,6 +100,10 @@ impl Db {
             limits: None,
             storage_bytes: 0,
             storage_measured_at: None,
+            inherited_keys: None,
+            removal_due_at: None,
+            rows_to_remove: None,
+            rows_removed: 0,
         };
         query!(self, |connection| insert_into(tenants::table).values(&row).execute(connection))?;
         Ok(row)

@@ -5,6 +5,7 @@ mod digesting;
 mod lanes;
 pub(crate) mod leases;
 mod rota;
+mod removing;
 mod start_timers;
 pub(crate) mod sweeping;
 mod tallying;
@@ -27,6 +28,8 @@ pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(500);
 pub(crate) struct Workers {
     stopping: Notify,
     undigested: digesting::Undigested,
+    /// Rung when there is a tenant to remove.
+    pub removals: Notify,
 }
 
 impl Workers {
@@ -52,6 +55,7 @@ impl Engine {
                 () = sweeping::work(&engine) => {}
                 () = crate::mail::sending::work(&engine) => {}
                 () = crate::shares::storage::work(&engine) => {}
+                () = removing::work(&engine) => {}
                 () = tallying::work(&engine) => {}
                 () = digesting::work(&engine) => {}
                 () = engine.0.workers.stopping.notified() => {}

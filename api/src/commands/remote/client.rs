@@ -6,13 +6,19 @@ use anyhow::{Context, anyhow, bail};
 use reqwest::header::{AUTHORIZATION, HeaderMap, HeaderValue};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
+use stepwell_engine::service::tenants::OPERATOR;
 use url::Url;
 
+use crate::commands::serve::secret;
 use crate::http::USER_HEADER;
 
 const MAX_CONNECT_TIME: Duration = Duration::from_secs(10);
 /// A preview of a large migration is the slowest request.
 const MAX_REQUEST_TIME: Duration = Duration::from_secs(600);
+/// The server breaks a transfer off that stalls.
+const MAX_TRANSFER_TIME: Duration = Duration::from_secs(48 * 3600);
+const OPERATOR_PASSWORD_VARIABLE: &str = "STEPWELL_OPERATOR_PASSWORD";
+const SIGN_IN: &str = "mutation($input: SignInInput!) { signIn(input: $input) { accessToken } }";
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
@@ -76,10 +82,28 @@ impl Server {
     pub fn connect(&self) -> anyhow::Result<Client> {
         let key = self.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty());
         let key = key.context("expected an API key in STEPWELL_API_KEY; an administrator can make one")?;
-        let mut authorization = HeaderValue::from_str(&format!("Bearer {key}"))
-            .map_err(|_| anyhow!("the API key has a line break or another control character in it"))?;
-        authorization.set_sensitive(true);
-        let mut headers = HeaderMap::from_iter([(AUTHORIZATION, authorization)]);
+        self.connect_with(Some(key))
+    }
+
+    /// The operator has no API key, so they sign in, unless they bring an access token.
+    pub async fn connect_operator(self) -> anyhow::Result<Client> {
+        let Some(password) = secret(OPERATOR_PASSWORD_VARIABLE)? else {
+            let expected = || anyhow!("expected the operator's password in {OPERATOR_PASSWORD_VARIABLE}");
+            return if self.api_key.is_some() { self.connect() } else { Err(expected()) };
+        };
+        let input = json!({ "input": { "username": OPERATOR, "password": password } });
+        let signed_in = self.connect_with(None)?.ask(SIGN_IN, input).await.context("cannot sign in as the operator")?;
+        self.connect_with(signed_in["accessToken"].as_str())
+    }
+
+    fn connect_with(&self, key: Option<&str>) -> anyhow::Result<Client> {
+        let mut headers = HeaderMap::new();
+        if let Some(key) = key {
+            let mut authorization = HeaderValue::from_str(&format!("Bearer {key}"))
+                .map_err(|_| anyhow!("the API key has a line break or another control character in it"))?;
+            authorization.set_sensitive(true);
+            headers.insert(AUTHORIZATION, authorization);
+        }
         if let Some(user) = self.user.as_deref().filter(|user| !user.is_empty()) {
             let encoded = percent_encoding::utf8_percent_encode(user, percent_encoding::NON_ALPHANUMERIC);
             headers.insert(USER_HEADER, encoded.to_string().parse()?);
@@ -108,14 +132,26 @@ impl Client {
         let (endpoint, body) = (&self.endpoint, json!({ "query": query, "variables": variables }));
         let sent = self.http.post(endpoint.clone()).json(&body).send().await;
         let response = sent.map_err(reqwest::Error::without_url).with_context(|| format!("cannot reach {endpoint}"))?;
-        let status = response.status();
-        let body = response.bytes().await.with_context(|| format!("the answer of {endpoint} broke off"))?;
-        let foreign = || anyhow!("{endpoint} answered {status}, and not as a Stepwell server does; check --url");
-        let Answer { data, errors } = serde_json::from_slice(&body).map_err(|_| foreign())?;
-        match errors.into_iter().next() {
-            Some(refusal) => Err(refusal.into()),
-            None => data.and_then(|fields| fields.into_values().next()).ok_or_else(foreign),
+        first_field(endpoint, response).await
+    }
+
+    /// Posts to a route beside the API that takes or gives a file. A refusal becomes a [`Refusal`].
+    pub async fn transfer(
+        &self,
+        path: &str,
+        parameters: &[(&str, String)],
+        fill: impl FnOnce(reqwest::RequestBuilder) -> reqwest::RequestBuilder,
+    ) -> anyhow::Result<reqwest::Response> {
+        let route = self.endpoint.join(path)?;
+        let request = self.http.post(Url::parse_with_params(route.as_str(), parameters)?).timeout(MAX_TRANSFER_TIME);
+        let sent = fill(request).send().await;
+        let response = sent.map_err(reqwest::Error::without_url).with_context(|| format!("cannot reach {route}"))?;
+        if response.status().is_success() {
+            return Ok(response);
         }
+        let status = response.status();
+        first_field(&route, response).await?;
+        bail!("{route} answered {status}")
     }
 
     /// Up to `limit` items of a list whose query takes `$first` and `$after`, and whether it has more. The list is the
@@ -133,6 +169,17 @@ impl Client {
             }
             variables["after"] = page["pageInfo"]["endCursor"].clone();
         }
+    }
+}
+
+async fn first_field(endpoint: &Url, response: reqwest::Response) -> anyhow::Result<Json> {
+    let status = response.status();
+    let body = response.bytes().await.with_context(|| format!("the answer of {endpoint} broke off"))?;
+    let foreign = || anyhow!("{endpoint} answered {status}, and not as a Stepwell server does; check --url");
+    let Answer { data, errors } = serde_json::from_slice(&body).map_err(|_| foreign())?;
+    match errors.into_iter().next() {
+        Some(refusal) => Err(refusal.into()),
+        None => data.and_then(|fields| fields.into_values().next()).ok_or_else(foreign),
     }
 }
 

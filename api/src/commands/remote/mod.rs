@@ -6,6 +6,7 @@ mod export;
 mod lists;
 mod migrate;
 mod start;
+mod tenant;
 
 use std::io::Write;
 use std::path::Path;
@@ -32,6 +33,8 @@ pub enum Remote {
     Tasks(Call<lists::Tasks>),
     /// Migrates or repairs running instances by a plan file. Exits with 0 if none is blocked, 1 if any is, 2 if it could not run
     Migrate(Call<migrate::Migrate>),
+    /// Exports, imports or deletes a whole tenant, as the operator. Exits with 0 if it did, 1 if that was refused, 2 if it could not run
+    Tenant(Call<tenant::Tenant>),
 }
 
 #[derive(clap::Args)]
@@ -61,14 +64,23 @@ impl Remote {
             Self::Instances(call) => call.run(lists::Instances::run),
             Self::Tasks(call) => call.run(lists::Tasks::run),
             Self::Migrate(call) => call.run(migrate::Migrate::run),
+            Self::Tenant(call) => call.run_as(Server::connect_operator, tenant::Tenant::run),
         }
     }
 }
 
 impl<Arguments: clap::Args> Call<Arguments> {
     fn run(self, command: impl AsyncFnOnce(Arguments, &Client) -> anyhow::Result<Outcome>) -> anyhow::Result<ExitCode> {
-        let client = self.server.connect()?;
+        self.run_as(async |server: Server| server.connect(), command)
+    }
+
+    fn run_as(
+        self,
+        connect: impl AsyncFnOnce(Server) -> anyhow::Result<Client>,
+        command: impl AsyncFnOnce(Arguments, &Client) -> anyhow::Result<Outcome>,
+    ) -> anyhow::Result<ExitCode> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let client = runtime.block_on(connect(self.server))?;
         let outcome = match runtime.block_on(command(self.arguments, &client)) {
             Ok(outcome) => outcome,
             Err(error) => Outcome::refused(error.downcast()?, String::new())?,

@@ -49,7 +49,13 @@ impl Pooled {
     pub(super) fn load<'a>(&'a self, query: &dyn QueryFragment<Pg>) -> Loading<'a, Row> {
         let statement = Statement::of(query);
         let loading = async move {
-            let (rows, _) = self.run(statement?).await.map_err(failure)?;
+            let statement = statement?;
+            // No `COMMIT` waits behind these rows, so they need not be held: an export reads whole tables.
+            if self.is_in_transaction.load(Ordering::Relaxed) {
+                let rows = self.client.query_typed_raw(&statement.text, statement.parameters).await.map_err(failure)?;
+                return Ok(rows.map_ok(Row::Pooled).map_err(failure).boxed());
+            }
+            let (rows, _) = self.run(statement).await.map_err(failure)?;
             Ok(stream::iter(rows).map(|row| Ok(Row::Pooled(row))).boxed())
         };
         loading.boxed()

@@ -22,6 +22,10 @@ diesel::table! {
         limits -> Nullable<Text>,
         storage_bytes -> BigInt,
         storage_measured_at -> Nullable<BigInt>,
+        inherited_keys -> Nullable<Binary>,
+        removal_due_at -> Nullable<BigInt>,
+        rows_to_remove -> Nullable<BigInt>,
+        rows_removed -> BigInt,
     }
 }
 

@@ -1,0 +1,63 @@
+//! `stepwell backup`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use stepwell_engine::SecretKey;
+use stepwell_engine::store::backup::{back_up, sync_folder};
+
+use super::serve::{Storage, secret};
+
+const KEY_VARIABLE: &str = "STEPWELL_SECRET_KEY";
+
+#[derive(clap::Args)]
+#[command(after_help = "If the server has STEPWELL_SECRET_KEY, set it here too: the backup holds the key.")]
+pub(super) struct Backup {
+    /// The folder to make, which `serve --data` opens as it is. It must not exist yet
+    #[arg(value_name = "FOLDER")]
+    folder: PathBuf,
+    #[command(flatten)]
+    storage: Storage,
+}
+
+impl Backup {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let Self { folder, storage: Storage { data, database_url } } = self;
+        ensure!(
+            database_url.is_none(),
+            "this copies SQLite only. Back PostgreSQL up with pg_dump, and keep {KEY_VARIABLE} with the dump"
+        );
+        ensure!(folder.symlink_metadata().is_err(), "{} is there already; name a new folder", folder.display());
+        let key = secret(KEY_VARIABLE)?.map(|key| key.parse::<SecretKey>()).transpose().context(KEY_VARIABLE)?;
+        let (parent, cannot_write) = (folder_of(&folder)?, || format!("cannot write {}", folder.display()));
+        // Under another name until it is whole, so that no part of a backup passes for one.
+        let unfinished = tempfile::Builder::new().prefix(".unfinished-backup-").tempdir_in(&parent);
+        let unfinished = unfinished.with_context(cannot_write)?;
+        let (inner, bar) = (unfinished.path().join("data"), bytes_bar(0)?);
+        back_up(&data, key, &inner, |written, total| {
+            bar.set_length(total.max(written));
+            bar.set_position(written);
+        })?;
+        bar.finish_and_clear();
+        fs::rename(&inner, &folder).and_then(|()| sync_folder(&parent)).with_context(cannot_write)?;
+        let bytes: u64 = fs::read_dir(&folder)?.filter_map(|file| Some(file.ok()?.metadata().ok()?.len())).sum();
+        println!("Backed up {} to {}, with the secret key.", HumanBytes(bytes), folder.display());
+        Ok(())
+    }
+}
+
+/// The folder that holds a path, made if need be.
+pub(super) fn folder_of(path: &Path) -> anyhow::Result<PathBuf> {
+    let mut folder = std::path::absolute(path)?;
+    folder.pop();
+    fs::create_dir_all(&folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    Ok(folder)
+}
+
+/// It hides itself where standard error is no terminal.
+pub(super) fn bytes_bar(total: u64) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{wide_bar} {bytes}/{total_bytes}  {eta} left")?;
+    Ok(ProgressBar::new(total).with_style(style))
+}

@@ -1,0 +1,90 @@
+//! Adds and removes rows of any tenant table.
+
+use super::cells::{Cells, Statement, listed, quoted, selected};
+use super::{Cell, Kind, Table};
+use crate::Result;
+use crate::store::{Link, TenantDb};
+
+const MAX_ROWS_PER_REMOVAL: usize = 500;
+/// The row that passes this is the last of its removal.
+const MAX_BYTES_PER_REMOVAL: i64 = 4 << 20;
+
+impl TenantDb {
+    /// Each row has a cell for each of the table's columns. There must be at least one.
+    pub(crate) async fn insert_rows(&self, table: &Table, rows: Vec<Vec<Cell>>) -> Result<()> {
+        let head = format!("INSERT INTO {} (tenant{}) VALUES ", quoted(&table.name), listed(&table.columns));
+        let mut statement = Statement::new(self, head);
+        for (position, row) in rows.into_iter().enumerate() {
+            statement.push(if position > 0 { "," } else { "" });
+            statement.push_row(std::iter::once(Cell::Integer(self.tenant.into())).chain(row));
+        }
+        self.execute_statement(statement).await.map(drop)
+    }
+
+    /// Removes the next few rows after a key. Gives their number and the last one's key, unless there were none.
+    ///
+    /// Beginning from the table's start each time would wade through all that PostgreSQL has not vacuumed yet.
+    pub(crate) async fn remove_rows(&self, table: &Table, after: Vec<Cell>) -> Result<Option<(usize, Vec<Cell>)>> {
+        let key = table.key();
+        let sized = table.columns.iter().filter(|column| matches!(column.kind, Kind::Text | Kind::Bytes));
+        let size: String =
+            sized.map(|column| format!(" + coalesce(octet_length({}), 0)", quoted(&column.name))).collect();
+        let mut fields: Vec<_> = key.iter().map(|column| selected(&quoted(&column.name), column.kind)).collect();
+        fields.push(selected(&format!("0{size}"), Kind::Integer { bits: 64 }));
+        let mut next = self.rows_after(&format!("SELECT {}", fields.join(", ")), table, after.clone());
+        next.push(&format!(" ORDER BY tenant{} LIMIT {MAX_ROWS_PER_REMOVAL}", listed(key)));
+
+        let (mut last, mut bytes) = (None, 0);
+        for Cells(mut cells) in self.load_statement(next).await? {
+            if let Some(Cell::Integer(size)) = cells.pop() {
+                bytes += size;
+            }
+            last = Some(cells);
+            if bytes > MAX_BYTES_PER_REMOVAL {
+                break;
+            }
+        }
+        let Some(last) = last else { return Ok(None) };
+        let mut removal = self.rows_after("DELETE", table, after);
+        compare_key(&mut removal, table, "<=", last.clone());
+        Ok(Some((self.execute_statement(removal).await?, last)))
+    }
+
+    pub(super) fn rows_after(&self, verb: &str, table: &Table, after: Vec<Cell>) -> Statement {
+        let sql = format!("{verb} FROM {} WHERE tenant = {}", quoted(&table.name), self.tenant);
+        let mut statement = Statement::new(self, sql);
+        compare_key(&mut statement, table, ">", after);
+        statement
+    }
+
+    async fn execute_statement(&self, statement: Statement) -> Result<usize> {
+        Ok(self.note(match self.link() {
+            Link::Postgres { connection, .. } => {
+                diesel_async::RunQueryDsl::execute(statement.bound::<diesel::pg::Pg>(), &mut &*connection).await
+            }
+            Link::Sqlite(connection) => {
+                diesel::RunQueryDsl::execute(statement.bound::<diesel::sqlite::Sqlite>(), &mut *connection.lock())
+            }
+        })?)
+    }
+
+    pub(super) async fn load_statement(&self, statement: Statement) -> Result<Vec<Cells>> {
+        Ok(self.note(match self.link() {
+            Link::Postgres { connection, .. } => {
+                diesel_async::RunQueryDsl::load::<Cells>(statement.bound::<diesel::pg::Pg>(), &mut &*connection).await
+            }
+            Link::Sqlite(connection) => {
+                diesel::RunQueryDsl::load::<Cells>(statement.bound::<diesel::sqlite::Sqlite>(), &mut *connection.lock())
+            }
+        })?)
+    }
+}
+
+/// An empty key sets no bound.
+fn compare_key(statement: &mut Statement, table: &Table, operator: &str, key: Vec<Cell>) {
+    if !key.is_empty() {
+        let names: Vec<_> = table.key().iter().map(|column| quoted(&column.name)).collect();
+        statement.push(&format!(" AND ({}) {operator} ", names.join(", ")));
+        statement.push_row(key);
+    }
+}
