@@ -273,6 +273,15 @@ export const OPERATIONS = {
     expect: only("operator"),
     audit: "tenant.resumed",
   },
+  deleteTenant: {
+    args: (office) => spareTenant(office).then(({ slug }) => ({ slug, confirmation: slug })),
+    expect: only("operator"),
+    audit: "tenant.deleted",
+  },
+  tenantDeletion: {
+    args: ({ tenant }) => ({ slug: tenant.slug }),
+    expect: { ...only("operator"), operator: "nothing" },
+  },
   updateTenant: { args: named((name) => ({ name })), expect: ADMINS, audit: "tenant.updated" },
   calendar: { expect: MEMBERS },
   setCalendar: { args: () => ({ input: { workdays: ["MONDAY"] } }), expect: ADMINS, audit: "tenant.calendar_set" },
