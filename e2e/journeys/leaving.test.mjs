@@ -28,7 +28,7 @@ const { PASSPHRASE, beginDeletion, beginExport, deleteTenant, deletion, exportTe
 const { pack, resumeTenant, unpack } = archives;
 const WAITING = line("waiting", [{ id: "look", type: "userTask" }]);
 const COPY = { keepRunning: true };
-const LEFT_BEHIND = ["checkups", "digest_columns", "digests", "sessions", "usage"];
+const LEFT_BEHIND = ["checkups", "digest_columns", "digests", "sessions"];
 
 const tenants = async (operator) => (await operator.query("{ tenants { nodes { id slug status } } }")).nodes;
 const numberOf = async (operator, slug) => (await tenants(operator)).find((it) => it.slug === slug).id;

@@ -15,8 +15,8 @@ use crate::{Error, Result};
 const FORMAT: u32 = 1;
 const KEYS_PURPOSE: &str = "keys";
 
-/// Sessions are signed by the server that stays behind, usage is its operator's, and the rest is made again.
-const LEFT_BEHIND: [&str; 5] = ["checkups", "digest_columns", "digests", "sessions", "usage"];
+/// Sessions are signed by the server that stays behind, and the rest is made again.
+const LEFT_BEHIND: [&str; 4] = ["checkups", "digest_columns", "digests", "sessions"];
 
 pub(super) fn is_carried(table: &Table) -> bool {
     !LEFT_BEHIND.contains(&table.name())

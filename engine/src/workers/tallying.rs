@@ -20,7 +20,10 @@ pub(super) async fn work(engine: &Engine) {
 async fn fold_all(engine: &Engine) -> Result<()> {
     let mut last = TenantId::PLATFORM;
     while let Some(tenant) = engine.store().read().await?.next_tenant_to_fold(last).await? {
-        engine.tenant(tenant).await?.fold_tallies().await?;
+        // A damaged log must not hold up the tenants after it.
+        if let Err(error) = engine.tenant(tenant).await?.fold_tallies().await {
+            tracing::warn!(%error, tenant = tenant.0, "cannot bring a tenant's figures up to date");
+        }
         last = tenant;
     }
     Ok(())
