@@ -9,6 +9,7 @@ import { gunzipSync } from "node:zlib";
 import * as archives from "../harness/archives.mjs";
 import { startMany } from "../harness/batches.mjs";
 import { folderWith } from "../harness/command-line.mjs";
+import { stored } from "../harness/dump.mjs";
 import {
   ALLOW_LOOPBACK,
   Client,
@@ -20,8 +21,9 @@ import {
   journey,
   stepwell,
 } from "../harness/index.mjs";
+import { plant } from "../harness/planting.mjs";
 import { count, line, look, start } from "../harness/processes.mjs";
-import { behind, tenantRows, tenantTables } from "../harness/rows.mjs";
+import { tenantRows, tenantTables } from "../harness/rows.mjs";
 import { webServer } from "../harness/web-server.mjs";
 
 const { PASSPHRASE, beginDeletion, beginExport, deleteTenant, deletion, exportTenant, importTenant } = archives;
@@ -46,7 +48,7 @@ function plantEverywhere(server, tables, tenant) {
     const [names, cells] = [given.map((column) => `"${column.name}"`), given.map(({ type }) => values[type])];
     return `INSERT INTO "${name}" (tenant, ${names}) VALUES (${tenant}, ${cells}) ON CONFLICT DO NOTHING;`;
   });
-  return behind(server, `BEGIN; ${inserts.join("")} COMMIT`);
+  return plant(server, `BEGIN; ${inserts.join("")} COMMIT`);
 }
 
 test("every table is carried to the other database and back, and deleted, also one that is added later", async (context) => {
@@ -55,7 +57,7 @@ test("every table is carried to the other database and back, and deleted, also o
     servers.map(async (server) => {
       await (await server.start()).tenant("neighbour");
       const key = 'tenant INTEGER NOT NULL, "order" BIGINT NOT NULL, PRIMARY KEY (tenant, "order")';
-      await behind(server, `CREATE TABLE later (${key})`);
+      await plant(server, `CREATE TABLE later (${key})`);
       const [operator, tables] = [await server.operator(), await tenantTables(server)];
       const rows = (condition) => tenantRows(server, tables, condition);
       return { server, operator, tables, rows };
@@ -65,7 +67,7 @@ test("every table is carried to the other database and back, and deleted, also o
   const number = (await suspend(lite.operator, "acme")).id;
   await plantEverywhere(lite.server, lite.tables, number);
   const many = Array.from({ length: 2100 }, (_, at) => `(${number}, ${at - 1000})`);
-  await behind(lite.server, `INSERT INTO later VALUES ${many}`);
+  await plant(lite.server, `INSERT INTO later VALUES ${many}`);
   const tableOf = (row) => row.split(" ")[0];
   const original = await lite.rows(`= ${number}`);
   assert.deepEqual(new Set(original.map(tableOf)), new Set(big.tables.map(({ name }) => name)));
@@ -84,7 +86,7 @@ test("every table is carried to the other database and back, and deleted, also o
     const before = await neighbour();
     await deleteTenant(from.operator, "acme");
     assert.deepEqual([await from.rows(`= ${old}`), await neighbour()], [[], before]);
-    assert.equal(await behind(from.server, `SELECT slug || name FROM tenants WHERE id = ${old}`), `!${old}`);
+    assert.deepEqual(await stored(from.server, `SELECT slug || name FROM tenants WHERE id = ${old}`), [`!${old}`]);
   }
   assert.ok(Number(await numberOf(lite.operator, "acme")) > Number(number));
 });
@@ -153,14 +155,14 @@ journey("an import and a deletion that are killed leave nothing behind", async (
   const imports = ["again", "forgotten"].map((slug) =>
     importTenant(operator, stalling(), { slug }).catch(() => "killed"),
   );
-  await eventually(async () => assert.equal(await behind(server, "SELECT count(*) FROM user_roles"), "3"));
+  await eventually(async () => assert.deepEqual(await stored(server, "SELECT count(*) FROM user_roles"), ["3"]));
   await fails("CONFLICT", beginExport(operator, "again"), /not whole/);
   await fails("CONFLICT", resumeTenant(operator, "again"));
   await server.kill();
   assert.deepEqual(await Promise.all(imports), ["killed", "killed"]);
 
   // One import's time runs out. And the deletion of `acme` is as a kill leaves it: claimed, and half done.
-  await behind(
+  await plant(
     server,
     `UPDATE tenants SET removal_due_at = 0 WHERE slug = 'forgotten'; DELETE FROM history WHERE tenant = 1;
      UPDATE tenants SET status = 3, removal_due_at = 1, rows_to_remove = 99 WHERE slug = 'acme'`,
