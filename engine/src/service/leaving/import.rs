@@ -153,11 +153,13 @@ impl Importer {
     }
 
     fn finish(&self, id: TenantId, imported: Imported) -> Result<Imported> {
+        while self.write(async move |db| db.tenant(id).fold_tallies().await)?.may_have_more {}
         let (operator, now) = (self.operator, self.engine.now());
         self.write(async move |db| {
             // Its lock keeps two imports of one archive from both keeping its API keys.
             db.tenant(TenantId::PLATFORM).revise(Revised::Processes).await?;
             let db = still_importing(&db, id).await?;
+            db.drop_impossible_running_totals(imported.rows.cast_signed()).await?;
             let imported = Imported { revoked_keys: db.revoke_twin_keys(now).await?, ..imported };
             for revised in [Revised::People, Revised::Processes, Revised::Integrations] {
                 db.revise(revised).await?;

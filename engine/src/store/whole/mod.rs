@@ -2,6 +2,7 @@
 //!
 //! Only the database's own catalogue can make a [`Table`], so no other name ever reaches a statement.
 
+mod arrival;
 mod cells;
 mod layout;
 mod removals;

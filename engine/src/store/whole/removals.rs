@@ -1,7 +1,5 @@
 //! What a tenant's own row says while its other rows come or go, and what is left of it afterwards.
 
-use diesel::sql_query;
-use diesel::sql_types::{BigInt, Binary, Integer};
 use jiff::Timestamp;
 
 use crate::TenantId;
@@ -87,20 +85,5 @@ impl TenantDb {
     /// In the operator's log, which outlasts the tenant.
     pub(crate) async fn record_for_platform(&self, act: Act, at: Timestamp) -> Result<()> {
         self.db.tenant(TenantId::PLATFORM).record(act, at).await
-    }
-
-    /// Makes the API keys that another tenant of this server has too useless here, and gives their number.
-    pub(crate) async fn revoke_twin_keys(&self, now: Timestamp) -> Result<usize> {
-        let statement = format!(
-            "UPDATE api_keys SET revoked_at = coalesce(revoked_at, $1), digest = $2 WHERE tenant = $3
-             AND length(digest) > 0 AND EXISTS (
-                 SELECT 1 FROM api_keys AS twin JOIN tenants ON tenants.id = twin.tenant
-                 WHERE twin.digest = api_keys.digest AND tenants.status IN ({}, {}))",
-            TenantStatus::Active as i16,
-            TenantStatus::Suspended as i16
-        );
-        let statement = sql_query(statement).bind::<BigInt, _>(now.as_microsecond());
-        let statement = statement.bind::<Binary, _>(Vec::<u8>::new()).bind::<Integer, _>(self.tenant);
-        Ok(query!(self, |connection| statement.execute(connection))?)
     }
 }
