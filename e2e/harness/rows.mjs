@@ -12,9 +12,7 @@ export async function tenantTables(server) {
   const listing = server.databaseUrl
     ? `SELECT table_name, column_name, data_type FROM information_schema.columns WHERE table_schema = 'public'`
     : `SELECT t.name, c.name, lower(c.type) FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'`;
-  const all = (await stored(server, listing))
-    .sort()
-    .map((line) => line.split("|"));
+  const all = (await stored(server, listing)).sort().map((line) => line.split("|"));
   const columnsOf = (/** @type {string} */ table) =>
     all.filter((it) => it[0] === table && it[1] !== "tenant").map(([, name, type]) => ({ name, type }));
   return all.filter(([, column]) => column === "tenant").map(([name]) => ({ name, columns: columnsOf(name) }));

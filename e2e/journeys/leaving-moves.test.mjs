@@ -119,7 +119,12 @@ async function finish(server, slug, { id, bill, jobs, hook, receiver, key }) {
   };
   assert.ok((await fetch(`${server.url}/hooks/${slug}/paid`, { method: "POST", headers, body: "{}" })).ok);
   const open = async () => (await look(admin, id)).waits.filter(({ elementId }) => elementId !== "join");
-  await eventually(async () => assert.deepEqual((await open()).map(({ elementId }) => elementId), ["coolOff"]));
+  await eventually(async () =>
+    assert.deepEqual(
+      (await open()).map(({ elementId }) => elementId),
+      ["coolOff"],
+    ),
+  );
   await act(admin, "fireTimer", (await open())[0].id);
 
   await eventually(async () => assert.equal(receiver.events.length, 1));

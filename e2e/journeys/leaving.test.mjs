@@ -73,7 +73,8 @@ test("every table is carried to the other database and back, and deleted, also o
   assert.deepEqual(new Set(original.map(tableOf)), new Set(big.tables.map(({ name }) => name)));
 
   /** The log of tallies is folded into the totals, and the audit log also tells of the moves. */
-  const isKept = (row) => ![...LEFT_BEHIND, "tally_log"].includes(tableOf(row)) && (tableOf(row) !== "audit" || original.includes(row));
+  const isKept = (row) =>
+    ![...LEFT_BEHIND, "tally_log"].includes(tableOf(row)) && (tableOf(row) !== "audit" || original.includes(row));
   for (const [from, to] of [
     [lite, big],
     [big, lite],
@@ -146,20 +147,29 @@ journey("an archive that is wrong in any way is refused with the reason, and lea
   assert.deepEqual(await stored(server, "SELECT since FROM user_roles WHERE tenant > 1"), ["7"]);
 });
 
-journey("whoever makes an archive cannot lift a limit, or make a sign-in dear", async (server) => {
-  const [{ admin }, operator] = [await server.tenant("acme"), await server.operator()];
-  await admin.deploy(WAITING);
-  await start(admin, "waiting");
-  await operator.query('mutation { setTenantLimits(slug: "acme", limits: {runningInstances: 2000000000}) { id } }');
-  await plant(server, "INSERT INTO tallies VALUES (1, 0, 0, 77, -5000, 0, '')");
-  await importTenant(operator, await exportTenant(operator, "acme", COPY), { slug: "copy" });
-  const { shares } = await operator.query('{ tenantBySlug(slug: "copy") { shares { runningInstances { used isDefault } } } }');
-  assert.deepEqual(shares.runningInstances, { used: 1, isDefault: true });
+journey(
+  "whoever makes an archive cannot lift a limit, or make a sign-in dear",
+  async (server) => {
+    const [{ admin }, operator] = [await server.tenant("acme"), await server.operator()];
+    await admin.deploy(WAITING);
+    await start(admin, "waiting");
+    await operator.query('mutation { setTenantLimits(slug: "acme", limits: {runningInstances: 2000000000}) { id } }');
+    await plant(server, "INSERT INTO tallies VALUES (1, 0, 0, 77, -5000, 0, '')");
+    await importTenant(operator, await exportTenant(operator, "acme", COPY), { slug: "copy" });
+    const { shares } = await operator.query(
+      '{ tenantBySlug(slug: "copy") { shares { runningInstances { used isDefault } } } }',
+    );
+    assert.deepEqual(shares.runningInstances, { used: 1, isDefault: true });
 
-  await plant(server, "UPDATE users SET password_hash = replace(password_hash, 'm=7168', 'm=4000000') WHERE tenant = 1");
-  const dear = await exportTenant(operator, "acme", COPY);
-  await fails("INVALID_INPUT", importTenant(operator, dear, { slug: "dear" }), /`password_hash` is no valid/);
-}, { on: "sqlite" });
+    await plant(
+      server,
+      "UPDATE users SET password_hash = replace(password_hash, 'm=7168', 'm=4000000') WHERE tenant = 1",
+    );
+    const dear = await exportTenant(operator, "acme", COPY);
+    await fails("INVALID_INPUT", importTenant(operator, dear, { slug: "dear" }), /`password_hash` is no valid/);
+  },
+  { on: "sqlite" },
+);
 
 journey("an import and a deletion that are killed leave nothing behind", async (server) => {
   const [{ admin }, operator] = [await server.tenant("acme"), await server.operator()];

@@ -32,21 +32,34 @@ impl TenantDb {
         let mut fields: Vec<_> = key.iter().map(|column| selected(&quoted(&column.name), column.kind)).collect();
         fields.push(selected(&format!("0{size}"), Kind::Integer { bits: 64 }));
         let mut next = self.rows_after(&format!("SELECT {}", fields.join(", ")), table, after.clone());
-        next.push(&format!(" ORDER BY tenant{} LIMIT {MAX_ROWS_PER_REMOVAL}", listed(key)));
+        let order = format!(" ORDER BY tenant{}", listed(key));
+        next.push(&format!("{order} LIMIT {MAX_ROWS_PER_REMOVAL}"));
 
-        let (mut last, mut bytes) = (None, 0);
+        let (mut last, mut rows, mut bytes) = (None, 0_usize, 0);
         for Cells(mut cells) in self.load_statement(next).await? {
             if let Some(Cell::Integer(size)) = cells.pop() {
                 bytes += size;
             }
-            last = Some(cells);
+            (last, rows) = (Some(cells), rows + 1);
             if bytes > MAX_BYTES_PER_REMOVAL {
                 break;
             }
         }
         let Some(last) = last else { return Ok(None) };
-        let mut removal = self.rows_after("DELETE", table, after);
-        compare_key(&mut removal, table, "<=", last.clone());
+        let removal = match self.link() {
+            // It ends a range only where the key's first column changes, which may be a million rows on.
+            Link::Postgres { .. } => {
+                let verb = format!("DELETE FROM {} WHERE ctid = ANY(ARRAY(SELECT ctid", quoted(&table.name));
+                let mut removal = self.rows_after(&verb, table, after);
+                removal.push(&format!("{order} LIMIT {rows}))"));
+                removal
+            }
+            Link::Sqlite(_) => {
+                let mut removal = self.rows_after("DELETE", table, after);
+                compare_key(&mut removal, table, "<=", last.clone());
+                removal
+            }
+        };
         Ok(Some((self.execute_statement(removal).await?, last)))
     }
 
