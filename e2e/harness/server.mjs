@@ -61,17 +61,20 @@ export class Server {
     const database = this.databaseUrl ? ["--database-url", this.databaseUrl] : [];
     const args = ["serve", "--data", this.data, "--listen", "127.0.0.1:0", ...database];
     const child = (this.#process = spawn(BINARY, args, { env: { ...INHERITED, ...this.env } }));
-    const from = this.output.length;
+    let printed = "";
+    let isListening = false;
     this.url = await new Promise((listening, failed) => {
       const collect = (/** @type {string} */ text) => {
         this.output += text;
-        const [, url] = /listening on (\S+)\n/.exec(this.output.slice(from)) ?? [];
+        if (isListening) return;
+        const [, url] = /listening on (\S+)\n/.exec((printed += text)) ?? [];
+        isListening = Boolean(url);
         if (url) listening(url);
       };
       child.stdout.setEncoding("utf8").on("data", collect);
       child.stderr.setEncoding("utf8").on("data", collect);
       child.on("error", failed);
-      child.on("close", (status) => failed(new Error(`the server ended with ${status}: ${this.output.slice(from)}`)));
+      child.on("close", (status) => failed(new Error(`the server ended with ${status}: ${printed}`)));
     });
     return this;
   }

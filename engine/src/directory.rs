@@ -199,17 +199,16 @@ impl Tenant {
     }
 }
 
-async fn remembered<Key: Hash + Eq, Known: Clone>(
+/// Callers who ask at the same time share one load.
+async fn remembered<Key: Hash + Eq + Clone, Known: Clone>(
     cache: &Cache<Key, Known>,
     key: Key,
     load: impl Future<Output = Result<Known>>,
 ) -> Result<Known> {
-    if let Some(known) = cache.get(&key) {
-        return Ok(known);
+    match cache.get(&key) {
+        Some(known) => Ok(known),
+        None => cache.get_or_insert_async(&key, load).await,
     }
-    let loaded = load.await?;
-    cache.insert(key, loaded.clone());
-    Ok(loaded)
 }
 
 fn if_enabled(user: Option<User>) -> Option<Arc<Person>> {

@@ -67,7 +67,7 @@ pub(super) struct Serve {
     proxies: usize,
     #[command(flatten)]
     outbound: Outbound,
-    /// The least level to log: error, warn, info, debug or off
+    /// The least level to log: error, warn, info, debug, trace or off
     #[arg(long, env = "STEPWELL_LOG", value_name = "LEVEL", default_value = "warn")]
     log: LevelFilter,
     /// How to write the log

@@ -85,7 +85,6 @@ impl TryFrom<InstanceFilter> for store::InstanceFilter {
             business_key: filter.business_key,
             number: filter.number,
             status: filter.status.map(Into::into),
-            caller: None,
             only_roots: filter.only_roots == Some(true),
             mine: filter.mine == Some(true),
             copied: filter.copied == Some(true),

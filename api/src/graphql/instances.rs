@@ -161,8 +161,9 @@ impl Instance {
         #[graphql(desc = "The page's size: 50 unless given, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The previous page's `endCursor`.")] after: Option<String>,
     ) -> Result<InstanceConnection> {
-        let filter = store::InstanceFilter { caller: Some(self.0.address()), ..Default::default() };
-        InstanceConnection::read(context, filter, first, after).await
+        let page = self.0.called(caller(context), &page_request(first, after)?).await?;
+        let page = Connection::new(page, instances::Instance::cursor, Instance);
+        Ok(InstanceConnection { page, listed: Listed::CalledBy(self.0.clone()) })
     }
 
     /// Everything that this instance, and the instances it has called, are waiting for. Tasks come first.
@@ -213,19 +214,12 @@ impl Instance {
 
 struct InstanceConnection {
     page: Connection<Instance>,
-    filter: store::InstanceFilter,
+    listed: Listed,
 }
 
-impl InstanceConnection {
-    async fn read(
-        context: &Context<'_>,
-        filter: store::InstanceFilter,
-        first: Option<i32>,
-        after: Option<String>,
-    ) -> Result<Self> {
-        let page = instances::list(caller(context), &filter, &page_request(first, after)?).await?;
-        Ok(Self { page: Connection::found(page, Instance), filter })
-    }
+enum Listed {
+    Matching(Box<store::InstanceFilter>),
+    CalledBy(instances::Instance),
 }
 
 /// One page of a list of instances.
@@ -243,7 +237,11 @@ impl InstanceConnection {
 
     /// How many instances there are on all pages. They are counted only if this is asked for.
     async fn total_count(&self, context: &Context<'_>) -> Result<i32> {
-        instances::count(caller(context), &self.filter).await?.try_into().map_err(Error::internal)
+        let count = match &self.listed {
+            Listed::Matching(filter) => instances::count(caller(context), filter).await?,
+            Listed::CalledBy(instance) => instance.count_called(caller(context)).await?,
+        };
+        count.try_into().map_err(Error::internal)
     }
 }
 
@@ -269,6 +267,8 @@ impl InstanceQueries {
         #[graphql(desc = "The page's size: 50 unless given, at most 1000.")] first: Option<i32>,
         #[graphql(desc = "The previous page's `endCursor`.")] after: Option<String>,
     ) -> Result<InstanceConnection> {
-        InstanceConnection::read(context, filter.unwrap_or_default().try_into()?, first, after).await
+        let filter: store::InstanceFilter = filter.unwrap_or_default().try_into()?;
+        let page = instances::list(caller(context), &filter, &page_request(first, after)?).await?;
+        Ok(InstanceConnection { page: Connection::found(page, Instance), listed: Listed::Matching(filter.into()) })
     }
 }

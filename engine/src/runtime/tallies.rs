@@ -1,10 +1,12 @@
 //! What one step adds to the dashboard's figures.
 
 use jiff::Timestamp;
-use stepwell_kernel::{Changes, DefinitionId, InstanceChange, Need, State, Status, Wait, WaitChange, Waiting};
+use stepwell_kernel::{
+    Changes, DefinitionId, InstanceChange, InstanceView, Key, Need, State, Status, Wait, WaitChange, Waiting,
+};
 use stepwell_scripting::Name;
 
-use crate::store::{Day, Measure, Tally};
+use crate::store::{CALLED, Day, Measure, Tally};
 
 struct Counter {
     now: Timestamp,
@@ -16,7 +18,8 @@ pub(super) fn additions(before: &State, changes: &Changes, now: Timestamp, today
     let mut counter = Counter { now, today, additions: Vec::new() };
     for change in &changes.instances {
         let old = if change.is_new { None } else { before.instance(change.instance.key)? };
-        counter.instance(change, old.filter(|old| old.ending.is_none()).map(|old| old.definition));
+        counter.stored(change, old.as_ref());
+        counter.instance(change, old.is_some_and(|old| old.ending.is_none()));
     }
     for change in &changes.waits {
         match change {
@@ -36,18 +39,26 @@ pub(super) fn additions(before: &State, changes: &Changes, now: Timestamp, today
 }
 
 impl Counter {
-    fn instance(&mut self, InstanceChange { is_new, instance }: &InstanceChange, was_live_on: Option<DefinitionId>) {
-        let (whole, is_live_on) = (Name::default(), instance.ending.is_none().then_some(instance.definition));
-        if was_live_on != is_live_on {
-            for (definition, amount) in [(was_live_on, -1), (is_live_on, 1)] {
-                self.additions.extend(definition.map(|definition| gauge(Measure::Live, definition, &whole, amount)));
-            }
+    /// These totals are also the counts of lists, so they follow every change of an instance's status or version.
+    fn stored(&mut self, InstanceChange { is_new, instance }: &InstanceChange, old: Option<&InstanceView>) {
+        let place = |view: &InstanceView| (Measure::keeping(view.status), view.definition);
+        let (was, is) = (old.map(place), place(instance));
+        let had_left_the_state = !is_new && old.is_none() && instance.ending.is_some();
+        if was == Some(is) || had_left_the_state {
+            return;
         }
+        let element = if instance.key == Key::ROOT { Name::default() } else { Name::from(CALLED) };
+        self.additions.extend(was.map(|(measure, definition)| gauge(measure, definition, &element, -1)));
+        self.additions.push(gauge(is.0, is.1, &element, 1));
+    }
+
+    fn instance(&mut self, InstanceChange { is_new, instance }: &InstanceChange, was_live: bool) {
+        let whole = Name::default();
         if *is_new {
             self.count(Measure::Started, instance.definition, &whole, self.now);
         }
         let ended_as = match instance.status {
-            _ if !is_new && was_live_on.is_none() => return,
+            _ if !is_new && !was_live => return,
             Status::Running | Status::Suspended => return,
             Status::Completed => Measure::Completed,
             Status::Terminated => Measure::Terminated,

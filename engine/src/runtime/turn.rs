@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{OptionsBuilder, Weighter};
-use stepwell_kernel::{Changes, Need, RootId, State};
+use stepwell_kernel::{Changes, Need, PartId, RootId, State};
 use tokio::sync::OwnedMutexGuard;
 
 use super::busy;
@@ -61,6 +61,31 @@ struct Loaded {
 impl Loaded {
     fn new(root: Root, head_bytes: usize) -> Self {
         Loaded { state: root.state(), root, head_bytes, spilled_bytes: 0 }
+    }
+
+    /// Adds a record of the state, and says whether it could: not if the stored root is newer.
+    async fn meet(&mut self, tenant: &Tenant, need: &Need, for_part: fn(PartId) -> Wanted) -> Result<bool> {
+        let wanted = match *need {
+            Need::Part(id) => for_part(id),
+            Need::AllParts => Wanted::ALL_PARTS,
+            Need::Value(id) => Wanted::value(id),
+            _ => return Ok(true),
+        };
+        let Loaded { root, state, spilled_bytes, .. } = self;
+        let Some(spilled) = tenant.read().await?.spilled(root, wanted).await? else { return Ok(false) };
+        *spilled_bytes += spilled.bytes;
+        match *need {
+            Need::Part(id) => {
+                state.add_part(id, None);
+                spilled.parts.into_iter().for_each(|(id, part)| state.add_part(id, Some(part)));
+            }
+            Need::Value(id) => {
+                let missing = || Error::internal(format!("{id:?} of {:?} is missing", root.id));
+                state.add_value(id, spilled.value.ok_or_else(missing)?);
+            }
+            _ => state.add_all_parts(spilled.parts),
+        }
+        Ok(true)
     }
 }
 
@@ -214,29 +239,10 @@ impl Turn {
         } else {
             need
         };
-        let wanted = match *need {
-            Need::Part(id) => Wanted::part(id),
-            Need::AllParts => Wanted::ALL_PARTS,
-            Need::Value(id) => Wanted::value(id),
-            _ => return Ok(true),
-        };
-        let Some(spilled) = self.tenant().read().await?.spilled(self.root(), wanted).await? else {
+        if !self.loaded.meet(&self.place.tenant, need, Wanted::part).await? {
             return self.reload().await.map(|_| false);
-        };
-        let Loaded { root, state, spilled_bytes, .. } = &mut self.loaded;
-        *spilled_bytes += spilled.bytes;
-        match *need {
-            Need::Part(id) => {
-                state.add_part(id, None);
-                spilled.parts.into_iter().for_each(|(id, part)| state.add_part(id, Some(part)));
-                self.parts_loaded += 1;
-            }
-            Need::Value(id) => {
-                let missing = || Error::internal(format!("{id:?} of {:?} is missing", root.id));
-                state.add_value(id, spilled.value.ok_or_else(missing)?);
-            }
-            _ => state.add_all_parts(spilled.parts),
         }
+        self.parts_loaded += usize::from(matches!(need, Need::Part(_)));
         Ok(true)
     }
 
@@ -283,12 +289,25 @@ impl Tenant {
         Ok(())
     }
 
-    /// Reads a root's state, at this revision or a later one. It takes the root's turn only if the head is not enough.
+    /// Reads a root's state, at this revision or a later one.
+    ///
+    /// A few records are read without the root's turn, so that the items of a list read theirs together. The turn is
+    /// taken for all the parts, which the cache then keeps, and for a root that has changed.
     pub(crate) async fn inspect<T>(&self, root: &Root, read: impl Fn(&State) -> Result<T, Need>) -> Result<T> {
         if let Ok(found) = read(&root.state()) {
             return Ok(found);
         }
-        let in_turn = async move {
+        let with_records = async move {
+            let mut own = Loaded::new(root.clone(), 0);
+            for _ in 0..MAX_PARTS_LOADED_SINGLY {
+                let need = match read(&own.state) {
+                    Ok(found) => return Ok(found),
+                    Err(need) => need,
+                };
+                if matches!(need, Need::AllParts) || !own.meet(self, &need, Wanted::part_alone).await? {
+                    break;
+                }
+            }
             let mut turn = Turn::take(self, root.id).await?.ok_or_else(busy)?;
             if turn.root().revision < root.revision {
                 turn.verify().await?;
@@ -302,6 +321,6 @@ impl Tenant {
                 turn.load(&need).await?;
             }
         };
-        Box::pin(in_turn).await
+        Box::pin(with_records).await
     }
 }

@@ -44,8 +44,11 @@ impl Account {
     pub(super) async fn may_read(&self, root: RootId) -> Result<bool> {
         let is_within_reach = match self.processes(Permission::View).as_deref() {
             None => true,
-            Some([]) => self.tenant.read().await?.is_involved(self.person(), root).await?,
-            Some(_) => self.tenant.read().await?.is_within(&self.reach().await?, root).await?,
+            Some(processes) => {
+                let db = self.tenant.read().await?;
+                (!processes.is_empty() && db.is_of_any(processes, root).await?)
+                    || db.is_involved(self.person(), root).await?
+            }
         };
         Ok(is_within_reach || Box::pin(self.stands_in_at(root)).await?)
     }

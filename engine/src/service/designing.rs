@@ -69,9 +69,9 @@ pub async fn compare_with_latest(caller: &Caller, key: String, resources: Vec<Re
 /// The file that a version came from, a file for each of its forms that lay outside that, and the process's scenarios.
 pub async fn files_of(caller: &Caller, version: &ProcessVersion) -> Result<Vec<Resource>> {
     let source = super::processes::source(caller, version).await?;
-    let deployed = super::processes::mentioned(caller, version.id()).await?;
     let tenant = &permit(caller, Action::Design(Extent::Process(&version.key)))?.tenant;
     let scenarios = tenant.read().await?.scenario_files(&version.key).await?;
+    let deployed = super::processes::mentioned(caller, version.id()).await?;
     let gather = move || {
         let (process, alone) =
             (deployed.definition.process(), read(std::slice::from_ref(&source), &Surroundings::default()));

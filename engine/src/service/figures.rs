@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use futures_util::future::try_join_all;
 use jiff::ToSpan;
 use jiff::civil::Date;
 use stepwell_scripting::Name;
@@ -53,6 +52,7 @@ impl Figures {
             Measure::Terminated => (&mut self.terminated, true),
             Measure::Cancelled => (&mut self.cancelled, true),
             Measure::Waiting | Measure::StepsFinished => return,
+            Measure::KeptCompleted | Measure::KeptTerminated | Measure::KeptCancelled => return,
         };
         *figure += tally.amount;
         if has_ended {
@@ -85,8 +85,7 @@ pub async fn dashboard(caller: &Caller, process: Option<&str>, days: i32) -> Res
     let reach = process.map_or_else(|| account.reach_by(Permission::View), |key| Reach::granted(&[key], None));
     let present = [Measure::Live, Measure::Incidents].map(|measure| (measure, Day::NOW));
     let past = [Measure::Started, Measure::Completed, Measure::Terminated, Measure::Cancelled];
-    let measures = present.into_iter().chain(past.map(|measure| (measure, dates[0].into())));
-    let tallies = read(tenant, measures.collect(), None).await?;
+    let tallies = read(tenant, [present.to_vec(), each_day(&past, &dates)].concat(), None).await?;
     let db = tenant.read().await?;
     let mut keys = db.keys_by_version().await?;
     keys.retain(|_, key| {
@@ -107,8 +106,8 @@ pub async fn dashboard(caller: &Caller, process: Option<&str>, days: i32) -> Res
 /// By element: those with anything to show.
 pub async fn steps(caller: &Caller, version: &ProcessVersion, days: i32) -> Result<BTreeMap<Name, StepFigures>> {
     let tenant = &permit(caller, Action::View(Extent::Process(&version.key)))?.tenant;
-    let since = period(tenant, days)?[0].into();
-    let measures = vec![(Measure::Waiting, Day::NOW), (Measure::Incidents, Day::NOW), (Measure::StepsFinished, since)];
+    let mut measures = each_day(&[Measure::StepsFinished], &period(tenant, days)?);
+    measures.extend([(Measure::Waiting, Day::NOW), (Measure::Incidents, Day::NOW)]);
     let mut steps = BTreeMap::<_, StepFigures>::new();
     for tally in read(tenant, measures, Some(version)).await? {
         let step = steps.entry(tally.element.clone()).or_default();
@@ -131,11 +130,17 @@ pub async fn open_instances(caller: &Caller, version: &ProcessVersion) -> Result
     Ok(Some(live.iter().map(|tally| tally.amount).sum()))
 }
 
-async fn read(tenant: &Tenant, measures: Vec<(Measure, Day)>, version: Option<&ProcessVersion>) -> Result<Vec<Tally>> {
+pub(super) async fn read(
+    tenant: &Tenant,
+    wanted: Vec<(Measure, Day)>,
+    version: Option<&ProcessVersion>,
+) -> Result<Vec<Tally>> {
     tenant.fold_tallies().await?;
-    let (db, version) = (tenant.read().await?, version.map(ProcessVersion::id));
-    let reads: Vec<_> = measures.into_iter().map(|(measure, since)| db.tallies(measure, since, version)).collect();
-    Ok(try_join_all(reads).await?.into_iter().flatten().collect())
+    tenant.read().await?.tallies(&wanted, version.map(ProcessVersion::id)).await
+}
+
+fn each_day(measures: &[Measure], dates: &[Date]) -> Vec<(Measure, Day)> {
+    measures.iter().flat_map(|&measure| dates.iter().map(move |&date| (measure, date.into()))).collect()
 }
 
 /// So many days, the last of which is today.

@@ -1,7 +1,9 @@
 //! Moving running instances to another version.
 
+use futures_util::future::try_join_all;
 use serde_json::json;
 use stepwell_kernel::migration::Plan;
+use stepwell_kernel::{CalledVersion, Callee};
 use stepwell_model::{Comparison, compare};
 
 use super::batches::{self, Selection};
@@ -36,6 +38,12 @@ pub async fn start(caller: &Caller, plan: Plan, selection: Selection) -> Result<
 pub async fn reverse(caller: &Caller, batch: &Batch) -> Result<Option<Plan>> {
     let (Remedy::Migration(plan), Some(_)) = (batch.remedy.clone(), batch.progress.ended_at) else { return Ok(None) };
     let tenant = permit(caller, Action::UseProcesses)?.tenant.clone();
+    // Cached from here, where the migrations of a list read their versions together.
+    let mut versions = Vec::new();
+    for (key, number) in plan.versions() {
+        versions.extend(tenant.callee(&Callee { key, version: CalledVersion::Exactly(number) }).await?);
+    }
+    try_join_all(Vec::from_iter(versions.iter().map(|&id| tenant.definition(id)))).await?;
     aside(async move { Ok(Some(tenant.migration(&plan).await?.reverse())) }).await
 }
 

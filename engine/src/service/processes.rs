@@ -80,8 +80,8 @@ pub async fn diagram(caller: &Caller, version: &ProcessVersion) -> Result<String
     if !account.oversees(&version.key) {
         permit(caller, Action::View(Extent::Process(&version.key)))?;
     }
-    let (tenant, deployed) = (&account.tenant, mentioned(caller, version.id()).await?);
-    let source = tenant.read().await?.source(version).await?;
+    let source = account.tenant.read().await?.source(version).await?;
+    let deployed = mentioned(caller, version.id()).await?;
     let draw =
         move || outline(&source.content, true).or_else(|| outline(&to_bpmn(deployed.definition.process()), false));
     let diagram = tokio::task::spawn_blocking(draw).await.map_err(Error::internal)?;

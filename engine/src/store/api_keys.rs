@@ -5,12 +5,13 @@ use jiff::Timestamp;
 use stepwell_kernel::UserId;
 
 use super::TenantStatus;
+use super::lookup::{columns_of, look_up, parts};
 use super::prelude::*;
 use super::schema::api_keys;
 use crate::clock::instant;
 use crate::{ApiKey, ApiKeyId, Error, Page, PageRequest, TenantId};
 
-#[derive(Queryable, Selectable)]
+#[derive(Clone, Queryable, Selectable)]
 #[diesel(table_name = api_keys)]
 struct KeyRow {
     id: i64,
@@ -88,11 +89,8 @@ impl TenantDb {
     }
 
     pub(super) async fn keys_by_id(&self, ids: Vec<i64>) -> Result<Vec<ApiKey>> {
-        if ids.is_empty() {
-            return Ok(Vec::new());
-        }
-        let found = api_keys::table.filter(api_keys::tenant.eq(self.tenant)).filter(api_keys::id.eq_any(ids));
-        let rows: Vec<KeyRow> = query!(self, |connection| found.select(KeyRow::as_select()).load(connection))?;
+        let rows = look_up!(self, ids.into_iter().map(|id| parts![id]) => KeyRow, SELECT columns_of::<KeyRow>(),
+            FROM api_keys WHERE "id = $1")?;
         rows.into_iter().map(KeyRow::decode).collect()
     }
 

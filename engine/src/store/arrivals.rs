@@ -6,6 +6,7 @@ use stepwell_kernel::{Key, RootId};
 use super::Rows;
 use super::codec::{decode, encode, indexed};
 use super::commit::{Write, cells};
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::arrivals;
 use crate::{Page, PageRequest};
@@ -33,12 +34,6 @@ pub enum ArrivalOutcome {
     Refused,
 }
 
-macro_rules! of_webhook {
-    ($db:expr, $webhook:expr) => {
-        arrivals::table.filter(arrivals::tenant.eq($db.tenant)).filter(arrivals::integration.eq($webhook))
-    };
-}
-
 impl Rows {
     /// The commit is lost if the same delivery has been accepted before.
     pub(crate) fn add_arrival(&mut self, webhook: i64, arrival: &Arrival) {
@@ -49,18 +44,16 @@ impl Rows {
 
 impl TenantDb {
     pub(crate) async fn accepted_arrival(&self, webhook: i64, delivery_id: &str) -> Result<Option<Arrival>> {
-        let row = of_webhook!(self, webhook).filter(arrivals::accepted_as.eq(indexed(delivery_id).into_owned()));
+        let row = (arrivals::table.filter(arrivals::tenant.eq(self.tenant)).filter(arrivals::integration.eq(webhook)))
+            .filter(arrivals::accepted_as.eq(indexed(delivery_id).into_owned()));
         let data = query!(self, |connection| row.select(arrivals::data).first::<Vec<u8>>(connection)).optional()?;
         data.map(|data| decode(&data)).transpose()
     }
 
     /// Newest first.
     pub(crate) async fn arrivals(&self, webhook: i64, request: &PageRequest<i64>) -> Result<Page<Arrival>> {
-        let rows = (of_webhook!(self, webhook).filter(arrivals::id.lt(request.after.unwrap_or(i64::MAX))))
-            .order(arrivals::id.desc())
-            .limit(request.limit())
-            .select(arrivals::data);
-        let rows = query!(self, |connection| rows.load::<Vec<u8>>(connection))?;
+        let rows = look_up!(self, [parts![webhook, request.after.unwrap_or(i64::MAX)]] => Vec<u8>, SELECT arrivals::data,
+            FROM arrivals WHERE "integration = $1 AND id < $2" ORDER BY "id DESC" LIMIT request.limit())?;
         Ok(request.page(rows.iter().map(|data| decode(data)).collect::<Result<_>>()?))
     }
 }

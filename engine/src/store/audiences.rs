@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use futures_util::future::try_join_all;
 use stepwell_kernel::{DefinitionId, Key, Person, RootId, UserId};
 
-use super::Rows;
 use super::codec::indexed;
 use super::commit::{Write, cells};
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::{instances, readers};
+use super::{Link, Rows};
 
 /// Up to this many involvements, a person's roots are all read at once.
 const MAX_LISTED_INVOLVEMENTS: usize = 1000;
@@ -77,40 +78,46 @@ impl Reach {
     }
 }
 
-diesel::alias!(
-    pub const ROOTS: Alias<RootInstances> = instances as root_instances;
-);
+/// A condition on a row of a table with a `root`, as the texts before, between and after its two lists of JSON: processes
+/// and audiences. PostgreSQL can make no join of these subqueries, which would read all that the lists have ever matched.
+pub(super) fn reach_condition(db: &TenantDb, table: &str) -> [String; 3] {
+    let (open, close) = match db.link() {
+        Link::Postgres { .. } => ("json_array_elements_text(CAST(", " AS json))"),
+        Link::Sqlite(_) => ("json_each(", ")"),
+    };
+    let is_its = format!("own.tenant = {table}.tenant AND own.root = {table}.root");
+    let process = format!("SELECT own.process FROM instances own WHERE {is_its} AND own.serial = 0");
+    let reader = format!("SELECT 1 FROM readers own WHERE {is_its} AND own.audience = listed.value LIMIT 1");
+    [
+        format!("(({process}) IN (SELECT value FROM {open}"),
+        format!("{close}) OR EXISTS (SELECT 1 FROM {open}"),
+        format!("{close} listed WHERE ({reader}) = 1))"),
+    ]
+}
 
-/// Narrows a boxed query on a table with a `root` to a [`Reach`].
+/// Narrows a boxed query on a table with a `root` to a [`Reach`]. Nothing can be added to the query afterwards.
 macro_rules! within_reach {
-    ($rows:expr, $table:ident, $reach:expr) => {{
-        use $crate::store::audiences::ROOTS;
-        use $crate::store::schema::{instances, readers};
-        let involves = |audiences: &[String]| {
-            diesel::dsl::exists(
-                (readers::table.filter(readers::tenant.eq($table::tenant)))
-                    .filter(readers::audience.eq_any(audiences.to_vec()))
-                    .filter(readers::root.eq($table::root)),
-            )
+    ($db:expr, $rows:expr, $table:ident, $reach:expr) => {{
+        use diesel::sql_types::{Bool, Text};
+        let matches = |processes: &[String], audiences: &[String]| {
+            let [before, between, after] = $crate::store::audiences::reach_condition($db, stringify!($table));
+            let [processes, audiences] = [processes, audiences].map(|list| serde_json::Value::from(list).to_string());
+            let condition = diesel::dsl::sql::<Bool>(&before).bind::<Text, _>(processes);
+            condition.sql(&between).bind::<Text, _>(audiences).sql(&after)
         };
-        match $reach {
-            Reach::Everything => $rows,
-            Reach::Roots(roots) => $rows.filter($table::root.eq_any(roots)),
-            Reach::RootsOf(audiences) => $rows.filter(involves(audiences)),
-            Reach::Granted { processes, audiences } => {
-                let root = (ROOTS.filter(ROOTS.field(instances::tenant).eq($table::tenant)))
-                    .filter(ROOTS.field(instances::root).eq($table::root))
-                    .filter(ROOTS.field(instances::serial).eq(0));
-                let is_granted = diesel::dsl::exists(root.filter(ROOTS.field(instances::process).eq_any(processes)));
-                $rows.filter(is_granted.or(involves(audiences)))
-            }
-        }
+        let (rows, roots) = match $reach {
+            Reach::Everything => ($rows, None),
+            Reach::Roots(roots) => ($rows, Some(roots.as_slice())),
+            Reach::RootsOf(audiences) => ($rows.filter(matches(&[], audiences)), None),
+            Reach::Granted { processes, audiences } => ($rows.filter(matches(processes, audiences)), None),
+        };
+        $crate::store::among_roots::AmongRoots::all(stringify!($table), $db.tenant, rows).only(roots)
     }};
 }
 pub(super) use within_reach;
 
 /// A step at which someone was involved in an instance.
-#[derive(Queryable)]
+#[derive(Clone, Queryable)]
 pub(crate) struct Involvement {
     pub root: i64,
     /// The instance's serial.
@@ -134,45 +141,45 @@ impl Rows {
     }
 }
 
-macro_rules! involvements {
-    ($db:expr, $person:expr) => {
-        (readers::table.filter(readers::tenant.eq($db.tenant)))
-            .filter(readers::audience.eq_any(Audience::involving($person)))
-    };
-}
-
 impl TenantDb {
     pub(crate) async fn is_involved(&self, person: &Person, root: RootId) -> Result<bool> {
-        let rows = involvements!(self, person).filter(readers::root.eq(root.0)).select(readers::root);
-        Ok(query!(self, |connection| rows.first::<i64>(connection)).optional()?.is_some())
+        let keys = Audience::involving(person).into_iter().map(|audience| parts![audience.as_str(), root.0]);
+        let rows = look_up!(self, keys => i64, SELECT readers::root,
+            FROM readers WHERE "audience = $1 AND root = $2" ORDER BY "instance" LIMIT 1)?;
+        Ok(!rows.is_empty())
     }
 
-    pub(crate) async fn is_within(&self, reach: &Reach, root: RootId) -> Result<bool> {
-        let row = instances::table.find((self.tenant, root.0, 0)).select(instances::root);
-        let found =
-            query!(self, |connection| within_reach!(row.into_boxed(), instances, reach).first::<i64>(connection));
-        Ok(found.optional()?.is_some())
+    pub(crate) async fn is_of_any(&self, processes: &[&str], root: RootId) -> Result<bool> {
+        let found = self.root_processes(&[root]).await?;
+        Ok(found.iter().any(|(_, own)| processes.iter().any(|key| indexed(key) == own.as_str())))
     }
 
     pub(crate) async fn involvements(&self, person: &Person, roots: &[RootId]) -> Result<Vec<Involvement>> {
         let own = [Audience::user, Audience::initiator, Audience::copied].map(|audience| audience(person.id).0);
         let barred = Audience::barred(person.id).0;
-        let rows = (readers::table.filter(readers::tenant.eq(self.tenant)))
-            .filter(readers::audience.eq_any([Audience::involving(person), vec![barred.clone()]].concat()))
-            .filter(readers::root.eq_any(roots.iter().map(|root| root.0).collect::<Vec<_>>()))
-            .select((readers::root, readers::instance, readers::definition, readers::element, readers::audience));
-        let mut rows: Vec<Involvement> = query!(self, |connection| rows.load(connection))?;
+        let mut keys = Vec::new();
+        for audience in Audience::involving(person).iter().chain([&barred]) {
+            keys.extend(roots.iter().map(|root| parts![audience.as_str(), root.0]));
+        }
+        let mut rows = look_up!(self, keys => Involvement,
+            SELECT (readers::root, readers::instance, readers::definition, readers::element, readers::audience),
+            FROM readers WHERE "audience = $1 AND root = $2")?;
         let step = |row: &Involvement| (row.root, row.instance, row.element.clone());
         let closed: BTreeSet<_> = rows.iter().filter(|row| row.audience == barred).map(step).collect();
         rows.retain(|row| own.contains(&row.audience) || !closed.contains(&step(row)));
         Ok(rows)
     }
 
-    /// The newest roots, up to `last`, that have involved any of these audiences.
-    pub(crate) async fn latest_roots(&self, audiences: &[String], last: Option<i64>, limit: usize) -> Result<Vec<i64>> {
+    /// The newest roots within a reach that is told by audiences or processes, up to `last`. Nothing, for any other.
+    pub(crate) async fn latest_roots(&self, reach: &Reach, last: i64, limit: usize) -> Result<Option<Vec<i64>>> {
+        let (processes, audiences) = match reach {
+            Reach::Everything | Reach::Roots(_) => return Ok(None),
+            Reach::RootsOf(audiences) => (&[][..], audiences),
+            Reach::Granted { processes, audiences } => (processes.as_slice(), audiences),
+        };
         let newest = |audience: String| async move {
             let rows = (readers::table.filter(readers::tenant.eq(self.tenant)).filter(readers::audience.eq(audience)))
-                .filter(readers::root.le(last.unwrap_or(i64::MAX)))
+                .filter(readers::root.le(last))
                 .select(readers::root)
                 .distinct()
                 .order(readers::root.desc())
@@ -180,13 +187,18 @@ impl TenantDb {
             query!(self, |connection| rows.load::<i64>(connection))
         };
         let lists = try_join_all(audiences.iter().cloned().map(newest).collect::<Vec<_>>()).await?;
-        Ok(lists.into_iter().flatten().collect::<BTreeSet<_>>().into_iter().rev().take(limit).collect())
+        let keys = Vec::from_iter(processes.iter().map(|key| parts![key.as_str(), last]));
+        let granted = look_up!(self, keys => i64, SELECT instances::root,
+            FROM instances WHERE "process = $1 AND root <= $2 AND serial + 0 = 0" ORDER BY "root DESC" LIMIT limit as i64)?;
+        let all: BTreeSet<i64> = lists.into_iter().flatten().chain(granted).collect();
+        Ok(Some(all.into_iter().rev().take(limit).collect()))
     }
 
     /// The roots for which [`Self::is_involved`] holds.
     pub(crate) async fn reach(&self, person: &Person) -> Result<Reach> {
-        let rows = involvements!(self, person).select(readers::root).limit(MAX_LISTED_INVOLVEMENTS as i64 + 1);
-        let roots = query!(self, |connection| rows.load(connection))?;
+        let keys = Audience::involving(person).into_iter().map(|audience| parts![audience.as_str()]);
+        let roots = look_up!(self, keys => i64, SELECT readers::root,
+            FROM readers WHERE "audience = $1" ORDER BY "root" LIMIT MAX_LISTED_INVOLVEMENTS as i64 + 1)?;
         Ok(if roots.len() > MAX_LISTED_INVOLVEMENTS {
             Reach::RootsOf(Audience::involving(person))
         } else {

@@ -1,18 +1,23 @@
 //! The log of administrative acts.
 
-use diesel::{EscapeExpressionMethods, TextExpressionMethods};
+use diesel::dsl::sql;
+use diesel::sql_types::{Bool, Text};
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use stepwell_kernel::UserId;
 
 use super::prelude::*;
 use super::schema::audit;
-use super::users::{MAX_ROWS_PER_STATEMENT, literally};
+use super::users::MAX_ROWS_PER_STATEMENT;
 use crate::clock::instant;
 use crate::identity::random_bytes;
 use crate::{ApiKeyId, Page, PageRequest};
 
 const RANDOM_ID_BITS: u32 = 11;
+/// An id is ahead of its entry's time only by as much as the clock has been set back.
+const MAX_ID_LEAD_MICROS: i64 = 24 * 3600 * 1_000_000;
+/// An action up to its dot, as the index by noun has it.
+const NOUN_IS: &str = "action <> '' AND rtrim(action, 'abcdefghijklmnopqrstuvwxyz_') = ";
 
 /// An administrative act.
 #[derive(Debug, Clone)]
@@ -110,12 +115,14 @@ impl TenantDb {
         request: &PageRequest<i64>,
     ) -> Result<Page<AuditEntry>> {
         let since = filter.since.map_or(0, Timestamp::as_microsecond);
+        let before = filter.before.map_or(i64::MAX, Timestamp::as_microsecond);
+        let beyond = before.saturating_add(MAX_ID_LEAD_MICROS).saturating_mul(1 << RANDOM_ID_BITS);
         let older = (audit::table.filter(audit::tenant.eq(self.tenant)))
-            .filter(audit::id.lt(request.after.unwrap_or(i64::MAX)))
+            .filter(audit::id.lt(request.after.unwrap_or(i64::MAX).min(beyond)))
             // No id is below its time's, so this ends the search where the period begins.
             .filter(audit::id.ge(since.saturating_mul(1 << RANDOM_ID_BITS)))
             .filter(audit::at.ge(since))
-            .filter(audit::at.lt(filter.before.map_or(i64::MAX, Timestamp::as_microsecond)))
+            .filter(audit::at.lt(before))
             .order(audit::id.desc());
         let rows = query!(self, |connection| {
             let mut rows = older.limit(request.limit()).into_boxed();
@@ -126,14 +133,17 @@ impl TenantDb {
                 rows = rows.filter(audit::api_key.eq(key.0));
             }
             if let Some(action) = &filter.action {
-                let of_noun = audit::action.like(format!("{}.%", literally(action))).escape('!');
-                rows = rows.filter(audit::action.eq(action).or(of_noun));
+                rows = match action.contains('.') {
+                    true => rows.filter(audit::action.eq(action)),
+                    false => rows.filter(sql::<Bool>(NOUN_IS).bind::<Text, _>(format!("{action}."))),
+                };
             }
             if let Some(subject) = &filter.subject {
                 rows = rows.filter(audit::subject.eq(subject));
             }
             if let Some(forced) = filter.forced {
-                rows = rows.filter(audit::forced.eq(forced));
+                // A partial index serves only a statement that spells out its predicate.
+                rows = rows.filter(sql::<Bool>(if forced { "forced" } else { "NOT forced" }));
             }
             rows.load::<AuditRow>(connection)
         })?;

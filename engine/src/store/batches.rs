@@ -2,12 +2,15 @@
 
 use std::ops::RangeInclusive;
 
+use diesel::dsl::sql;
+use diesel::sql_types::{Bool, SmallInt};
 use stepwell_kernel::{RootId, UserId};
 
 use super::Rows;
 use super::codec::{decode, encode};
 use super::commit::{Write, cells};
-use super::keyset::key;
+
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::{batch_progress, batch_results, batches};
 use crate::batches::{Batch, BatchId, BatchKind, BatchStatus, Choice, GroupId, Progress, Remedy};
@@ -115,11 +118,14 @@ impl TenantDb {
 
     /// Newest first.
     pub(crate) async fn batches(&self, filter: &BatchFilter<'_>, request: &PageRequest<i64>) -> Result<Page<Batch>> {
-        let older = with_progress!(self).filter(batches::id.lt(request.after.unwrap_or(i64::MAX)));
+        let before = request.after.unwrap_or(i64::MAX);
+        let older = with_progress!(self).filter(batches::id.lt(before)).filter(batch_progress::batch.lt(before));
         let rows = query!(self, |connection| {
             let mut rows = older.select((BatchRow::as_select(), ProgressRow::as_select())).into_boxed();
             if let Some(kind) = filter.kind {
-                rows = rows.filter(batches::kind.eq(kind as i16));
+                // As an expression, it leaves the process's shorter range to be chosen.
+                let is_kind = if filter.process.is_some() { "kind + 0 = " } else { "kind = " };
+                rows = rows.filter(sql::<Bool>(is_kind).bind::<SmallInt, _>(kind as i16));
             }
             if let Some(process) = filter.process {
                 rows = rows.filter(batches::process.eq(process));
@@ -165,14 +171,10 @@ impl TenantDb {
         request: &PageRequest<ResultCursor>,
     ) -> Result<Page<(GroupId, RootId, Option<String>)>> {
         let (group, root) = request.after.unwrap_or((i64::MIN, 0)).max((*groups.start(), 0));
-        let rows = (batch_results::table.filter(batch_results::tenant.eq(self.tenant)))
-            .filter(batch_results::batch.eq(id.0))
-            .filter(key!("(result_group, root) >", group, root))
-            .filter(batch_results::result_group.le(*groups.end()))
-            .order((batch_results::result_group, batch_results::root))
-            .limit(request.limit())
-            .select((batch_results::result_group, batch_results::root, batch_results::message));
-        let rows = query!(self, |connection| rows.load::<(i64, i64, Option<Vec<u8>>)>(connection))?;
+        let rows = look_up!(self, [parts![id.0, group, root, *groups.end()]] => (i64, i64, Option<Vec<u8>>),
+            SELECT (batch_results::result_group, batch_results::root, batch_results::message),
+            FROM batch_results WHERE "batch = $1 AND (result_group, root) > ($2, $3) AND result_group <= $4"
+            ORDER BY "result_group, root" LIMIT request.limit())?;
         let read = |(group, root, message): (i64, i64, Option<Vec<u8>>)| {
             Ok((GroupId(group), RootId(root), message.as_deref().map(decode).transpose()?))
         };

@@ -3,6 +3,7 @@
 use stepwell_kernel::DefinitionId;
 use stepwell_model::Resource;
 
+use super::lookup::{columns_of, look_up, parts};
 use super::prelude::*;
 use super::schema::{decision_companions as companions, decision_files, decisions};
 use crate::{Page, PageRequest};
@@ -21,12 +22,6 @@ pub struct DecisionVersion {
     pub file: i64,
 }
 
-macro_rules! own {
-    ($db:expr) => {
-        decisions::table.filter(decisions::tenant.eq($db.tenant))
-    };
-}
-
 impl TenantDb {
     /// Newest first.
     pub(crate) async fn decision_versions(
@@ -34,11 +29,10 @@ impl TenantDb {
         key: &str,
         request: &PageRequest<i32>,
     ) -> Result<Page<DecisionVersion>> {
-        let rows = (own!(self).filter(decisions::decision.eq(key)))
-            .filter(decisions::version.lt(request.after.unwrap_or(i32::MAX)))
-            .order(decisions::version.desc())
-            .limit(request.limit());
-        Ok(request.page(query!(self, |connection| rows.select(DecisionVersion::as_select()).load(connection))?))
+        let before = i64::from(request.after.unwrap_or(i32::MAX));
+        let rows = look_up!(self, [parts![key, before]] => DecisionVersion, SELECT columns_of::<DecisionVersion>(),
+            FROM decisions WHERE "decision = $1 AND version < $2" ORDER BY "version DESC" LIMIT request.limit())?;
+        Ok(request.page(rows))
     }
 
     /// This version, or else the latest.
@@ -50,13 +44,17 @@ impl TenantDb {
 
     /// The latest version of each, by key.
     pub(crate) async fn latest_decisions(&self) -> Result<Vec<DecisionVersion>> {
-        let rows = own!(self).filter(decisions::is_latest.eq(true)).order(decisions::decision);
+        let rows = decisions::table
+            .filter(decisions::tenant.eq(self.tenant))
+            .filter(decisions::is_latest)
+            .order(decisions::decision);
         Ok(query!(self, |connection| rows.select(DecisionVersion::as_select()).load(connection))?)
     }
 
     pub(crate) async fn decision_file(&self, id: i64) -> Result<Resource> {
-        let row = decision_files::table.find((self.tenant, id)).select((decision_files::name, decision_files::content));
-        let (name, content) = query!(self, |connection| row.get_result::<(String, String)>(connection))?;
+        let mut rows = look_up!(self, [parts![id]] => (String, String),
+            SELECT (decision_files::name, decision_files::content), FROM decision_files WHERE "id = $1")?;
+        let (name, content) = rows.pop().ok_or(diesel::NotFound)?;
         Ok(Resource::new(name, content))
     }
 

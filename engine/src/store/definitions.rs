@@ -4,8 +4,9 @@ use diesel::dsl::max;
 use stepwell_kernel::DefinitionId;
 use stepwell_model::Resource;
 
+use super::lookup::{columns_of, look_up, parts};
 use super::prelude::*;
-use super::schema::{definitions, processes, retirements, sources};
+use super::schema::{definitions, processes, sources};
 use crate::{Page, PageRequest};
 
 /// One version of a process, without its model.
@@ -32,41 +33,47 @@ impl ProcessVersion {
 impl TenantDb {
     /// A version with its model's JSON.
     pub(crate) async fn definition(&self, id: DefinitionId) -> Result<Option<(ProcessVersion, String)>> {
-        let found = definitions::table.find((self.tenant, id.0));
-        Ok(query!(self, |connection| found.select((ProcessVersion::as_select(), definitions::model)).first(connection))
-            .optional()?)
+        let mut rows = look_up!(self, [parts![id.0]] => (ProcessVersion, String),
+            SELECT (columns_of::<ProcessVersion>(), definitions::model), FROM definitions WHERE "id = $1")?;
+        Ok(rows.pop())
     }
 
     /// Some version of a process: the highest that is not above `at_most`.
     pub(crate) async fn version_up_to(&self, key: &str, at_most: i32) -> Result<Option<ProcessVersion>> {
-        let older = (definitions::table.filter(definitions::tenant.eq(self.tenant)))
-            .filter(definitions::process.eq(key))
-            .filter(definitions::version.le(at_most))
-            .order(definitions::version.desc());
-        Ok(query!(self, |connection| older.select(ProcessVersion::as_select()).first(connection)).optional()?)
+        let mut rows = look_up!(self, [parts![key, i64::from(at_most)]] => ProcessVersion, SELECT columns_of::<ProcessVersion>(),
+            FROM definitions WHERE "process = $1 AND version <= $2" ORDER BY "version DESC" LIMIT 1)?;
+        Ok(rows.pop())
     }
 
     /// Newest first, without those that have been deleted.
     pub(crate) async fn versions(&self, key: &str, request: &PageRequest<i32>) -> Result<Page<ProcessVersion>> {
-        let deleted = retirements::table.filter(retirements::tenant.eq(self.tenant)).filter(retirements::is_deleted);
-        let older = (definitions::table.filter(definitions::tenant.eq(self.tenant)))
-            .filter(definitions::process.eq(key))
-            .filter(definitions::id.ne_all(deleted.select(retirements::definition)))
-            .filter(definitions::version.lt(request.after.unwrap_or(i32::MAX)))
-            .order(definitions::version.desc())
-            .limit(request.limit());
-        Ok(request.page(query!(self, |connection| older.select(ProcessVersion::as_select()).load(connection))?))
+        let before = i64::from(request.after.unwrap_or(i32::MAX));
+        let rows = look_up!(self, [parts![key, before]] => ProcessVersion, SELECT columns_of::<ProcessVersion>(),
+            FROM definitions WHERE "process = $1 AND version < $2 AND (SELECT is_deleted FROM retirements \
+                WHERE retirements.tenant = $0 AND retirements.definition = definitions.id) IS NOT TRUE"
+            ORDER BY "version DESC" LIMIT request.limit())?;
+        Ok(request.page(rows))
+    }
+
+    /// Deleted ones too.
+    pub(crate) async fn version_ids(&self, key: &str) -> Result<Vec<(i32, DefinitionId)>> {
+        let rows = look_up!(self, [parts![key]] => (i32, i64), SELECT (definitions::version, definitions::id),
+            FROM definitions WHERE "process = $1" ORDER BY "version")?;
+        Ok(rows.into_iter().map(|(version, id)| (version, DefinitionId(id))).collect())
     }
 
     /// The latest version of each process, by key.
     pub(crate) async fn latest_versions(&self, request: &PageRequest<String>) -> Result<Page<ProcessVersion>> {
-        let is_latest = definitions::tenant.eq(processes::tenant).and(definitions::id.eq(processes::definition));
-        let later = (processes::table.inner_join(definitions::table.on(is_latest)))
-            .filter(processes::tenant.eq(self.tenant))
+        let later = (processes::table.filter(processes::tenant.eq(self.tenant)))
             .filter(processes::process.gt(request.after.as_deref().unwrap_or_default()))
             .order(processes::process)
-            .limit(request.limit());
-        Ok(request.page(query!(self, |connection| later.select(ProcessVersion::as_select()).load(connection))?))
+            .limit(request.limit())
+            .select(processes::definition);
+        let ids = query!(self, |connection| later.load::<i64>(connection))?;
+        let mut rows = look_up!(self, ids.iter().map(|&id| parts![id]) => ProcessVersion,
+            SELECT columns_of::<ProcessVersion>(), FROM definitions WHERE "id = $1")?;
+        rows.sort_by_cached_key(|row| ids.iter().position(|&id| id == row.id));
+        Ok(request.page(rows))
     }
 
     pub(crate) async fn process_keys(&self) -> Result<Vec<String>> {
@@ -104,8 +111,9 @@ impl TenantDb {
     }
 
     pub(crate) async fn source(&self, version: &ProcessVersion) -> Result<Resource> {
-        let found = sources::table.find((self.tenant, version.source)).select((sources::name, sources::content));
-        let (name, content) = query!(self, |connection| found.first::<(String, String)>(connection))?;
+        let mut rows = look_up!(self, [parts![version.source]] => (String, String),
+            SELECT (sources::name, sources::content), FROM sources WHERE "id = $1")?;
+        let (name, content) = rows.pop().ok_or(diesel::NotFound)?;
         Ok(Resource::new(name, content))
     }
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::codec::{decode, encode, indexed};
 use super::commit::{Write, cells};
 use super::keyset::key;
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::{deliveries, integrations};
 use super::{Link, Rows, Topic, cached};
@@ -182,11 +183,9 @@ impl TenantDb {
         after: i64,
         limit: usize,
     ) -> Result<Vec<i64>> {
-        let rows = with_status!(self, webhook, status, after, i64::MAX)
-            .order((deliveries::status, deliveries::id))
-            .limit(limit as i64)
-            .select(deliveries::id);
-        Ok(query!(self, |connection| rows.load(connection))?)
+        look_up!(self, [parts![webhook, status as i64, after]] => i64, SELECT deliveries::id,
+            FROM deliveries WHERE "integration = $1 AND status IS NOT NULL AND (status, id) > ($2, $3) AND status <= $2"
+            ORDER BY "status, id" LIMIT limit as i64)
     }
 
     /// Newest first.
@@ -198,15 +197,11 @@ impl TenantDb {
     ) -> Result<Page<Delivery>> {
         let (before, limit) = (request.after.unwrap_or(i64::MAX), request.limit());
         let rows = match status {
-            Some(status) => {
-                let rows = with_status!(self, webhook, status, 0_i64, before);
-                let rows = rows.order((deliveries::status.desc(), deliveries::id.desc()));
-                query!(self, |connection| rows.limit(limit).select(columns!()).load::<Row>(connection))
-            }
-            None => {
-                let rows = of_webhook!(self, webhook).filter(deliveries::id.lt(before)).order(deliveries::id.desc());
-                query!(self, |connection| rows.limit(limit).select(columns!()).load::<Row>(connection))
-            }
+            Some(status) => look_up!(self, [parts![webhook, status as i64, before]] => Row, SELECT columns!(),
+                FROM deliveries WHERE "integration = $1 AND status IS NOT NULL AND (status, id) < ($2, $3) AND status >= $2"
+                ORDER BY "status DESC, id DESC" LIMIT limit),
+            None => look_up!(self, [parts![webhook, before]] => Row, SELECT columns!(),
+                FROM deliveries WHERE "integration = $1 AND id < $2" ORDER BY "id DESC" LIMIT limit),
         };
         Ok(request.page(rows?.into_iter().map(read).collect::<Result<_>>()?))
     }
@@ -217,8 +212,9 @@ impl TenantDb {
     }
 
     pub(crate) async fn delivery_body(&self, webhook: i64, event: i64) -> Result<Option<Vec<u8>>> {
-        let row = deliveries::table.find((self.tenant, webhook, event)).select(deliveries::body);
-        Ok(query!(self, |connection| row.first(connection)).optional()?)
+        let mut rows = look_up!(self, [parts![webhook, event]] => Vec<u8>, SELECT deliveries::body,
+            FROM deliveries WHERE "integration = $1 AND id = $2")?;
+        Ok(rows.pop())
     }
 
     /// How many events with this status have an id below `before`, and the first of those ids. Pings do not count.

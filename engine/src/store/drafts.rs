@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use stepwell_kernel::{Address, UserId};
 
 use super::TaskStatus;
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::{drafts, tasks};
 
@@ -30,9 +31,10 @@ impl DraftKey {
 impl TenantDb {
     /// Its JSON, and the microsecond at which it was saved.
     pub(crate) async fn draft(&self, key: &DraftKey) -> Result<Option<(String, i64)>> {
-        let row = drafts::table.find((self.tenant, key.author, &key.process, key.root, key.serial));
-        Ok(query!(self, |connection| row.select((drafts::data, drafts::saved_at)).load::<(String, i64)>(connection))?
-            .pop())
+        let mut rows = look_up!(self, [parts![key.author, key.process.as_str(), key.root, key.serial]] => (String, i64),
+            SELECT (drafts::data, drafts::saved_at),
+            FROM drafts WHERE "author = $1 AND process = $2 AND root = $3 AND serial = $4")?;
+        Ok(rows.pop())
     }
 
     /// How many others its author has.

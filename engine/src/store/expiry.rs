@@ -122,7 +122,10 @@ impl TenantDb {
             among(&ids),
             revisions.join(" ")
         );
+        let mut tallied = self.tallied_instances(&ids).await?;
         let gone = self.select_numbers(text).await?;
+        tallied.retain(|instance| gone.contains(&instance.root));
+        self.untally(tallied).await?;
         let (Some(&least), Some(&greatest)) = (gone.iter().min(), gone.iter().max()) else { return Ok(gone) };
         let mut removals = Vec::new();
         let mut remove = |table: &str, column: &str, text: String, roots: &[i64]| {

@@ -3,18 +3,13 @@
 use futures_util::future::try_join_all;
 
 use super::commit::{Write, cells};
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::{feed_events, integrations};
 use super::{Rows, Topic, cached};
 
 const NO_POSITION: i64 = 0;
 const EVENTS_PER_PLACING: usize = 1000;
-
-macro_rules! of_feed {
-    ($db:expr, $feed:expr) => {
-        feed_events::table.filter(feed_events::tenant.eq($db.tenant)).filter(feed_events::integration.eq($feed))
-    };
-}
 
 impl Rows {
     pub(crate) fn add_to_feed(&mut self, feed: i64, event: i64, body: Vec<u8>) {
@@ -29,9 +24,8 @@ impl TenantDb {
     }
 
     async fn unplaced_events(&self, feed: i64, limit: usize) -> Result<Vec<i64>> {
-        let rows = of_feed!(self, feed).filter(feed_events::position.eq(NO_POSITION));
-        let rows = rows.order(feed_events::id).limit(limit as i64).select(feed_events::id);
-        Ok(query!(self, |connection| rows.load(connection))?)
+        look_up!(self, [parts![feed, NO_POSITION]] => i64, SELECT feed_events::id,
+            FROM feed_events WHERE "integration = $1 AND position BETWEEN $2 AND $2" ORDER BY "position, id" LIMIT limit as i64)
     }
 
     /// Gives positions to some events, and says whether more may wait for one. Call it in a transaction.
@@ -56,16 +50,15 @@ impl TenantDb {
     }
 
     pub(crate) async fn last_position(&self, feed: i64) -> Result<i64> {
-        let row = integrations::table.find((self.tenant, feed)).select(integrations::last_position);
-        Ok(query!(self, |connection| row.first::<i64>(connection)).optional()?.unwrap_or_default())
+        let mut rows = look_up!(self, [parts![feed]] => i64, SELECT integrations::last_position,
+            FROM integrations WHERE "id = $1")?;
+        Ok(rows.pop().unwrap_or_default())
     }
 
     /// Positions and bodies, in order.
     pub(crate) async fn feed_events(&self, feed: i64, after: i64, limit: i64) -> Result<Vec<(i64, Vec<u8>)>> {
-        let rows = (of_feed!(self, feed).filter(feed_events::position.gt(after.max(NO_POSITION))))
-            .order(feed_events::position)
-            .limit(limit)
-            .select((feed_events::position, feed_events::body));
-        Ok(query!(self, |connection| rows.load(connection))?)
+        look_up!(self, [parts![feed, after.max(NO_POSITION)]] => (i64, Vec<u8>),
+            SELECT (feed_events::position, feed_events::body),
+            FROM feed_events WHERE "integration = $1 AND position > $2" ORDER BY "position" LIMIT limit)
     }
 }

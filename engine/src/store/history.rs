@@ -6,6 +6,7 @@ use stepwell_scripting::Value;
 
 use super::codec::{decode, encode};
 use super::commit::{Write, cells};
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::history;
 use super::{Datum, LooseRow, Root, Rows};
@@ -21,7 +22,7 @@ pub(crate) struct Chapter {
     pub events: Vec<Event>,
 }
 
-#[derive(Queryable)]
+#[derive(Clone, Queryable)]
 struct ChapterRow {
     revision: i64,
     at: i64,
@@ -80,18 +81,9 @@ impl Rows {
 impl TenantDb {
     /// From this revision on.
     pub(crate) async fn chapters(&self, root: RootId, revision: i64, limit: usize) -> Result<Vec<Chapter>> {
-        let rows = (history::table.filter(history::tenant.eq(self.tenant)).filter(history::root.eq(root.0)))
-            .filter(history::revision.ge(revision))
-            .order(history::revision)
-            .limit(limit as i64)
-            .select((
-                history::revision,
-                history::at,
-                history::actor,
-                history::events,
-                history::event_values,
-                history::api_key,
-            ));
-        query!(self, |connection| rows.load::<ChapterRow>(connection))?.into_iter().map(ChapterRow::decode).collect()
+        let rows = look_up!(self, [parts![root.0, revision]] => ChapterRow,
+            SELECT (history::revision, history::at, history::actor, history::events, history::event_values, history::api_key),
+            FROM history WHERE "root = $1 AND revision >= $2" ORDER BY "revision" LIMIT limit as i64)?;
+        rows.into_iter().map(ChapterRow::decode).collect()
     }
 }

@@ -1,9 +1,10 @@
 //! Lists of instances, both roots and those that were called.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
 
+use diesel::TextExpressionMethods;
 use diesel::dsl::sql;
-use diesel::sql_types::Bool;
+use diesel::sql_types::{BigInt, Bool};
 use jiff::Timestamp;
 use stepwell_kernel::{Address, InstanceView, RootId, Status};
 use stepwell_scripting::{Name, Value};
@@ -11,7 +12,8 @@ use stepwell_scripting::{Name, Value};
 use super::audiences::{Reach, within_reach};
 use super::codec::{decode, encode, indexed};
 use super::commit::{Write, cells};
-use super::keyset::{among, key};
+use super::keyset::key;
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::instances;
 use super::{Root, Rows};
@@ -26,8 +28,6 @@ pub struct InstanceFilter {
     pub status: Option<Status>,
     /// Only the root with this request number.
     pub number: Option<String>,
-    /// Only those that this instance called.
-    pub caller: Option<Address>,
     /// Of `process`.
     pub version: Option<i32>,
     pub only_roots: bool,
@@ -50,6 +50,16 @@ impl InstanceFilter {
     /// Whether it has conditions that the store passes over, and that its caller must test.
     pub(crate) fn sifts(&self) -> bool {
         self.search.is_some() || self.element.is_some() || self.has_incident.is_some() || !self.variables.is_empty()
+    }
+
+    /// The statuses that it can match, if they all lie in the index by status. That holds no completed instance.
+    pub(crate) fn rare_statuses(&self) -> Option<Vec<Status>> {
+        let mut live = vec![Status::Running, Status::Suspended];
+        if self.element.is_some() || self.has_incident == Some(true) {
+            live.retain(|status| self.status.is_none_or(|wanted| wanted == *status));
+            return Some(live);
+        }
+        self.status.filter(|status| *status != Status::Completed).map(|status| vec![status])
     }
 }
 
@@ -92,7 +102,7 @@ pub(crate) enum StoredInstance {
 const COLUMNS: (instances::root, instances::serial, instances::revision, instances::quarantine, instances::state) =
     (instances::root, instances::serial, instances::revision, instances::quarantine, instances::state);
 
-#[derive(Queryable)]
+#[derive(Clone, Queryable)]
 struct InstanceRow {
     root: i64,
     serial: i64,
@@ -142,10 +152,14 @@ impl Rows {
 
 /// The one predicate of both the list and its count.
 macro_rules! matching {
-    ($db:expr, $filter:expr, $looked_up:expr, $reach:expr) => {{
+    ($db:expr, $filter:expr, $status:expr, $looked_up:expr) => {{
         let mut rows = instances::table.filter(instances::tenant.eq($db.tenant)).into_boxed();
         if let Some(process) = &$filter.process {
-            rows = rows.filter(instances::process.eq(indexed(process)));
+            // As an expression, it keeps a planner from preferring the process's whole history to a shorter range.
+            rows = match $filter.business_key.is_some() || $filter.rare_statuses().is_some() {
+                true => rows.filter(instances::process.concat("").eq(indexed(process))),
+                false => rows.filter(instances::process.eq(indexed(process))),
+            };
         }
         if let Some(business_key) = &$filter.business_key {
             rows = rows.filter(instances::business_key.eq(indexed(business_key)));
@@ -153,7 +167,7 @@ macro_rules! matching {
         if let Some(definition) = $looked_up.definition {
             rows = rows.filter(instances::definition.eq(definition));
         }
-        if $filter.only_roots || $filter.mine || $filter.copied {
+        if $filter.number.is_some() || $filter.only_roots || $filter.mine || $filter.copied {
             rows = rows.filter(instances::serial.eq(0));
         }
         if let Some(time) = $filter.started_since {
@@ -162,43 +176,51 @@ macro_rules! matching {
         if let Some(time) = $filter.started_before {
             rows = rows.filter(instances::root.lt(first_id_at(time)));
         }
-        if $filter.element.is_some() || $filter.has_incident == Some(true) {
-            rows = rows.filter(instances::status.le(status_number(Status::Suspended)));
-        }
-        if let Some(roots) = &$looked_up.roots {
-            rows = rows.filter(instances::root.eq_any(roots)).filter(instances::serial.eq(0));
-        }
-        if let Some(status) = $filter.status {
+        if let Some(status) = $status {
             rows = rows.filter(instances::status.eq(status_number(status)));
             if status != Status::Completed && $filter.business_key.is_none() {
                 // A partial index serves only a statement that spells out its predicate.
                 rows = rows.filter(sql::<Bool>("status <> 2"));
             }
         }
-        if let Some(Address { root, key }) = $filter.caller {
-            rows = rows.filter(instances::root.eq(root.0)).filter(instances::caller.eq(key.serial.cast_signed()));
-        }
-        within_reach!(rows, instances, $reach)
+        rows
     }};
 }
 
 impl TenantDb {
-    /// These instances and their roots, if they exist, in no order and perhaps with others of the same roots.
+    /// These instances and their roots, if they exist, in no order.
     pub(crate) async fn instances_at(&self, addresses: &[Address]) -> Result<Vec<StoredInstance>> {
-        if addresses.is_empty() {
-            return Ok(Vec::new());
+        let mut keys = Vec::new();
+        for Address { root, key } in addresses {
+            keys.extend([parts![root.0, 0_i64], parts![root.0, key.serial.cast_signed()]]);
         }
-        let roots: BTreeSet<i64> = addresses.iter().map(|address| address.root.0).collect();
-        let serials: BTreeSet<i64> =
-            addresses.iter().map(|address| address.key.serial.cast_signed()).chain([0]).collect();
-        let rows = (instances::table.filter(instances::tenant.eq(self.tenant)))
-            .filter(among!(instances::root, roots))
-            .filter(instances::serial.eq_any(serials));
-        let rows = query!(self, |connection| rows.select(COLUMNS).load::<InstanceRow>(connection))?;
+        let rows =
+            look_up!(self, keys => InstanceRow, SELECT COLUMNS, FROM instances WHERE "root = $1 AND serial = $2")?;
         rows.into_iter().map(InstanceRow::decode).collect()
     }
 
-    async fn look_up(&self, filter: &InstanceFilter) -> Result<LookedUp> {
+    /// Newest first.
+    pub(crate) async fn called_by(
+        &self,
+        Address { root, key }: Address,
+        request: &PageRequest<InstanceCursor>,
+    ) -> Result<Page<StoredInstance>> {
+        let (serial, before) = (key.serial.cast_signed(), request.after.map_or(i64::MAX, |(_, serial)| serial));
+        let rows = look_up!(self, [parts![root.0, serial, before]] => InstanceRow, SELECT COLUMNS,
+            FROM instances WHERE "root = $1 AND caller = $2 AND serial > $2 AND serial < $3"
+            ORDER BY "serial DESC" LIMIT request.limit())?;
+        Ok(request.page(rows.into_iter().map(InstanceRow::decode).collect::<Result<_>>()?))
+    }
+
+    pub(crate) async fn count_called_by(&self, Address { root, key }: Address) -> Result<i64> {
+        const COUNT: &str = "(SELECT count(*) FROM instances called WHERE called.tenant = instances.tenant \
+            AND called.root = instances.root AND called.caller = instances.serial)";
+        let counts = look_up!(self, [parts![root.0, key.serial.cast_signed()]] => i64, SELECT sql::<BigInt>(COUNT),
+            FROM instances WHERE "root = $1 AND serial = $2")?;
+        Ok(counts.into_iter().sum())
+    }
+
+    async fn look_up_filter(&self, filter: &InstanceFilter) -> Result<LookedUp> {
         let definition = match (&filter.process, filter.version) {
             (Some(key), Some(version)) => {
                 let found = self.version_up_to(&indexed(key), version).await?;
@@ -216,19 +238,32 @@ impl TenantDb {
         reach: &Reach,
         request: &PageRequest<InstanceCursor>,
     ) -> Result<Page<StoredInstance>> {
-        let looked_up = self.look_up(filter).await?;
+        let looked_up = self.look_up_filter(filter).await?;
         let (root, serial) = request.after.unwrap_or((i64::MAX, 0));
-        let rows = query!(self, |connection| matching!(self, filter, looked_up, reach)
-            .filter(key!("(root, serial) <", root, serial))
-            .order((instances::root.desc(), instances::serial.desc()))
-            .limit(request.limit())
-            .select(COLUMNS)
-            .load::<InstanceRow>(connection))?;
-        Ok(request.page(rows.into_iter().map(InstanceRow::decode).collect::<Result<_>>()?))
+        let statuses = filter.rare_statuses().map_or(vec![filter.status], |all| all.into_iter().map(Some).collect());
+        let mut found = Vec::new();
+        for status in statuses {
+            found.extend(query!(self, |connection| {
+                let rows = (matching!(self, filter, status, looked_up).filter(key!("(root, serial) <", root, serial)))
+                    .order((instances::root.desc(), instances::serial.desc()))
+                    .limit(request.limit())
+                    .select(COLUMNS);
+                within_reach!(self, rows, instances, reach)
+                    .only(looked_up.roots.as_deref())
+                    .load::<InstanceRow>(connection)
+            })?);
+        }
+        // One that was resumed or suspended between two reads can be in both.
+        found.sort_by_key(|row| Reverse((row.root, row.serial)));
+        found.dedup_by_key(|row| (row.root, row.serial));
+        Ok(request.page(found.into_iter().map(InstanceRow::decode).collect::<Result<_>>()?))
     }
 
     pub(crate) async fn count_instances(&self, filter: &InstanceFilter, reach: &Reach) -> Result<i64> {
-        let looked_up = self.look_up(filter).await?;
-        Ok(query!(self, |connection| matching!(self, filter, looked_up, reach).count().get_result(connection))?)
+        let looked_up = self.look_up_filter(filter).await?;
+        Ok(query!(self, |connection| {
+            let rows = matching!(self, filter, filter.status, looked_up).count();
+            within_reach!(self, rows, instances, reach).only(looked_up.roots.as_deref()).get_result::<i64>(connection)
+        })?)
     }
 }

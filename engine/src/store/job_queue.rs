@@ -130,7 +130,7 @@ impl TenantDb {
             if let Some(roots) = &filter.roots {
                 rows = rows.filter(job_queue::root.eq_any(roots));
             }
-            within_reach!(rows, job_queue, reach).load(connection)
+            within_reach!(self, rows, job_queue, reach).load(connection)
         })?;
         let queued = |(rank, root, serial, part, definition)| QueuedJob {
             rank,

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use stepwell_kernel::UserId;
 
 use super::codec::{decode, encode};
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::{incident_alerts, mail_settings, mail_templates, preferences};
 use crate::clock::instant;
@@ -51,10 +52,8 @@ impl TenantDb {
 
     /// Of those among these users who have chosen anything.
     pub(crate) async fn preferences(&self, users: Vec<UserId>) -> Result<HashMap<UserId, Preferences>> {
-        let rows = (preferences::table.filter(preferences::tenant.eq(self.tenant)))
-            .filter(preferences::user_id.eq_any(users.iter().map(|user| user.0).collect::<Vec<_>>()))
-            .select((preferences::user_id, preferences::choices));
-        let rows = query!(self, |connection| rows.load::<(i64, Vec<u8>)>(connection))?;
+        let rows = look_up!(self, users.iter().map(|user| parts![user.0]) => (i64, Vec<u8>),
+            SELECT (preferences::user_id, preferences::choices), FROM preferences WHERE "user_id = $1")?;
         rows.into_iter().map(|(user, choices)| Ok((UserId(user), decode(&choices)?))).collect()
     }
 

@@ -8,13 +8,14 @@ use stepwell_scripting::Name;
 use super::audiences::{Reach, within_reach};
 use super::codec::decode;
 use super::instances::status_number;
-use super::keyset::among;
+
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::instances;
 use super::{Datum, Root};
 
 /// A root's row, not yet decoded: one that is damaged must not fail the others.
-#[derive(Queryable)]
+#[derive(Clone, Queryable)]
 pub(crate) struct RootRow {
     root: i64,
     revision: i64,
@@ -44,20 +45,15 @@ impl RootRow {
 impl TenantDb {
     /// Those that exist, in no order.
     pub(crate) async fn root_rows(&self, ids: &[RootId]) -> Result<Vec<RootRow>> {
-        let rows = (instances::table.filter(instances::tenant.eq(self.tenant)))
-            .filter(among!(instances::root, ids.iter().map(|id| id.0)))
-            .filter(instances::serial.eq(0))
-            .select((instances::root, instances::revision, instances::quarantine, instances::state));
-        Ok(query!(self, |connection| rows.load(connection))?)
+        look_up!(self, ids.iter().map(|id| parts![id.0]) => RootRow,
+            SELECT (instances::root, instances::revision, instances::quarantine, instances::state),
+            FROM instances WHERE "root = $1 AND serial = 0")
     }
 
     /// The key of each one's process, for those that exist.
     pub(crate) async fn root_processes(&self, ids: &[RootId]) -> Result<Vec<(RootId, String)>> {
-        let rows = (instances::table.filter(instances::tenant.eq(self.tenant)))
-            .filter(among!(instances::root, ids.iter().map(|id| id.0)))
-            .filter(instances::serial.eq(0))
-            .select((instances::root, instances::process));
-        let rows = query!(self, |connection| rows.load::<(i64, String)>(connection))?;
+        let rows = look_up!(self, ids.iter().map(|id| parts![id.0]) => (i64, String),
+            SELECT (instances::root, instances::process), FROM instances WHERE "root = $1 AND serial = 0")?;
         Ok(rows.into_iter().map(|(root, process)| (RootId(root), process)).collect())
     }
 
@@ -75,8 +71,8 @@ impl TenantDb {
             .filter(instances::definition.eq(version.0))
             .select(instances::root)
             .limit(limit as i64);
-        let roots =
-            query!(self, |connection| within_reach!(rows.into_boxed(), instances, reach).load::<i64>(connection))?;
+        let roots = query!(self, |connection| within_reach!(self, rows.into_boxed(), instances, reach)
+            .load::<i64>(connection))?;
         Ok(roots.into_iter().map(RootId).collect())
     }
 }

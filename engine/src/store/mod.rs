@@ -4,6 +4,7 @@
 //! method serves a shared read connection, from [`Store::read`], and a transaction, inside [`Store::write`].
 
 mod addresses;
+mod among_roots;
 mod api_keys;
 mod arrivals;
 mod audiences;
@@ -41,6 +42,7 @@ mod instances;
 mod integrations;
 mod job_queue;
 mod keyset;
+mod lookup;
 mod loose_rows;
 mod mail_settings;
 mod mails;
@@ -75,6 +77,7 @@ mod tables;
 mod tallies;
 mod tasks;
 mod tenants;
+mod trace;
 mod usage;
 mod users;
 mod waits;
@@ -128,7 +131,7 @@ pub use shared_rules::RuleVersion;
 pub(crate) use signals::Signal;
 pub(crate) use starts::{Start, StartOn, StartTimer, Starter};
 pub(crate) use table_rows::{RowChange, TermEntry};
-pub(crate) use tallies::{Day, Measure, Tally};
+pub(crate) use tallies::{CALLED, Day, Measure, Tally};
 pub(crate) use tasks::StoredTask;
 pub use tasks::{Closing, TaskCursor, TaskStatus};
 pub(crate) use tenants::{Revised, TenantFields};
@@ -171,6 +174,7 @@ impl Store {
             None => Database::Sqlite(sqlite::DatabaseFile::claim(folder)?),
         });
         migrate::run(&database).await?;
+        trace::log_statements();
         Ok(Self {
             readers: Readers::new(database.clone()),
             overflow_readers: Readers::new(database.clone()),

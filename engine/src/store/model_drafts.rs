@@ -3,8 +3,9 @@
 use stepwell_model::Resource;
 
 use super::codec::{decode, encode};
+use super::lookup::{look_up, parts};
 use super::prelude::*;
-use super::schema::model_drafts as drafts;
+use super::schema::{model_drafts, model_drafts as drafts};
 
 /// A draft without its files.
 #[derive(Clone, Queryable)]
@@ -27,11 +28,9 @@ macro_rules! columns {
 
 impl TenantDb {
     pub(crate) async fn model_draft(&self, key: &str) -> Result<Option<(ModelDraft, Vec<Resource>)>> {
-        let row = drafts::table.find((self.tenant, key)).select((columns!(), drafts::files));
-        let Some((draft, files)) = query!(self, |connection| row.load::<(ModelDraft, Vec<u8>)>(connection))?.pop()
-        else {
-            return Ok(None);
-        };
+        let mut rows = look_up!(self, [parts![key]] => (ModelDraft, Vec<u8>), SELECT (columns!(), drafts::files),
+            FROM model_drafts WHERE "process = $1")?;
+        let Some((draft, files)) = rows.pop() else { return Ok(None) };
         let files: Vec<(String, String)> = decode(&files)?;
         Ok(Some((draft, files.into_iter().map(|(name, content)| Resource::new(name, content)).collect())))
     }

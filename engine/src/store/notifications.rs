@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use stepwell_kernel::{Address, Person};
 
 use super::commit::{Write, cells};
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::{notification_reads, notifications};
 use super::{Audience, Rows};
@@ -40,7 +41,7 @@ macro_rules! columns {
     }};
 }
 
-#[derive(Queryable)]
+#[derive(Clone, Queryable)]
 struct NoticeRow {
     id: i64,
     at: i64,
@@ -109,14 +110,14 @@ impl TenantDb {
 
     /// Those of these notices that are for this person.
     pub(crate) async fn notices_for(&self, person: &Person, ids: &[i64]) -> Result<Vec<Notice>> {
-        let rows = (notifications::table.filter(notifications::tenant.eq(self.tenant)))
-            .filter(notifications::audience.eq_any(Audience::including(person)))
-            .filter(notifications::id.eq_any(ids))
-            .order(notifications::id.desc())
-            .select(columns!());
-        let mut rows = query!(self, |connection| rows.load::<NoticeRow>(connection))?;
+        let mut keys = Vec::new();
+        for audience in Audience::including(person) {
+            keys.extend(ids.iter().map(|&id| parts![id, audience.as_str()]));
+        }
+        let mut rows = look_up!(self, keys => NoticeRow, SELECT columns!(),
+            FROM notifications WHERE "id = $1 AND audience = $2")?;
         rows.dedup_by_key(|row| row.id);
-        Ok(rows.into_iter().map(|row| notification((row, false)).notice).collect())
+        Ok(rows.into_iter().rev().map(|row| notification((row, false)).notice).collect())
     }
 
     pub(crate) async fn mark_read(&self, person: &Person, id: i64, now: Timestamp) -> Result<()> {

@@ -8,7 +8,8 @@ use stepwell_scripting::Name;
 
 use super::cached;
 use super::codec::indexed;
-use super::keyset::among;
+
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::{number_counters, request_numbers};
 use crate::TenantId;
@@ -74,10 +75,9 @@ impl TenantDb {
 
     /// Of those of these roots that have one.
     pub(crate) async fn numbers(&self, roots: &[RootId]) -> Result<HashMap<i64, String>> {
-        let rows = (request_numbers::table.filter(request_numbers::tenant.eq(self.tenant)))
-            .filter(among!(request_numbers::root, roots.iter().map(|root| root.0)))
-            .select((request_numbers::root, request_numbers::number));
-        Ok(query!(self, |connection| rows.load::<(i64, String)>(connection))?.into_iter().collect())
+        let rows = look_up!(self, roots.iter().map(|root| parts![root.0]) => (i64, String),
+            SELECT (request_numbers::root, request_numbers::number), FROM request_numbers WHERE "root = $1")?;
+        Ok(rows.into_iter().collect())
     }
 
     /// The roots with this number, in any letter case: one, unless processes share a template.

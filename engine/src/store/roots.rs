@@ -3,7 +3,6 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use diesel::NullableExpressionMethods;
 use stepwell_kernel::{Head, InstanceView, Key, Part, PartId, RootId, State, Status, ValueId};
 use stepwell_scripting::{Name, Value};
 
@@ -11,6 +10,7 @@ use super::Rows;
 use super::codec::{decode, encode, indexed};
 use super::commit::{Write, cells};
 use super::instances::status_number;
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::{instances, records};
 
@@ -52,6 +52,10 @@ impl Wanted {
     /// With the next few, which cost next to nothing more: a loop's items are mostly worked in order.
     pub fn part(id: PartId) -> Self {
         Wanted(part_number(id)..=part_number(id).saturating_add(PARTS_READ_AHEAD))
+    }
+
+    pub fn part_alone(id: PartId) -> Self {
+        Wanted(part_number(id)..=part_number(id))
     }
 
     pub fn value(id: ValueId) -> Self {
@@ -113,10 +117,10 @@ impl Rows {
 impl TenantDb {
     /// The root, and the stored size of its head.
     pub(crate) async fn root(&self, id: RootId) -> Result<Option<(Root, usize)>> {
-        let columns = (instances::revision, instances::quarantine, instances::state);
-        let row = instances::table.find((self.tenant, id.0, 0)).select(columns);
-        let row = query!(self, |connection| row.get_result::<(i64, Option<String>, Vec<u8>)>(connection)).optional()?;
-        let Some((revision, quarantine, head)) = row else { return Ok(None) };
+        let mut rows = look_up!(self, [parts![id.0]] => (i64, Option<String>, Vec<u8>),
+            SELECT (instances::revision, instances::quarantine, instances::state),
+            FROM instances WHERE "root = $1 AND serial = 0")?;
+        let Some((revision, quarantine, head)) = rows.pop() else { return Ok(None) };
         Ok(Some((Root { id, revision, head: decode(&head)?, quarantine: quarantine.map(Name::from) }, head.len())))
     }
 
@@ -128,19 +132,20 @@ impl TenantDb {
         Ok(query!(self, |connection| row.get_result(connection)).optional()?.map(RootId))
     }
 
-    /// Nothing, if `root` is no longer the stored revision. One statement reads both, so they cannot disagree.
+    /// Nothing, if `root` is no longer the stored revision.
     pub(crate) async fn spilled(&self, root: &Root, Wanted(numbers): Wanted) -> Result<Option<Spilled>> {
-        let are_wanted = (records::tenant.eq(self.tenant).and(records::root.eq(root.id.0)))
-            .and(records::id.between(*numbers.start(), *numbers.end()));
-        let rows = (instances::table.find((self.tenant, root.id.0, 0)).left_join(records::table.on(are_wanted)))
-            .filter(instances::revision.eq(root.revision))
-            .select((records::id, records::data).nullable());
-        let rows = query!(self, |connection| rows.load::<Option<(i64, Vec<u8>)>>(connection))?;
+        let key = parts![root.id.0, *numbers.start(), *numbers.end(), root.revision];
+        let rows = look_up!(self, [key] => (i64, Vec<u8>), SELECT (records::id, records::data),
+            FROM records WHERE "root = $1 AND id BETWEEN $2 AND $3 AND $4 = \
+                (SELECT revision FROM instances WHERE tenant = $0 AND root = $1 AND serial = 0)")?;
         if rows.is_empty() {
-            return Ok(None);
+            // Revisions only rise, so if it is still the same, there was no such record.
+            let stored = look_up!(self, [parts![root.id.0]] => i64, SELECT instances::revision,
+                FROM instances WHERE "root = $1 AND serial = 0")?;
+            return Ok((stored == [root.revision]).then(Spilled::default));
         }
         let mut spilled = Spilled::default();
-        for (number, record) in rows.into_iter().flatten() {
+        for (number, record) in rows {
             spilled.bytes += record.len();
             match u64::try_from(number) {
                 Ok(part) => spilled.parts.push((PartId(part), decode(&record)?)),

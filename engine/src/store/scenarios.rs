@@ -2,15 +2,14 @@
 
 use stepwell_model::Resource;
 
+use super::lookup::{look_up, parts};
 use super::prelude::*;
-use super::schema::scenario_files as files;
+use super::schema::{scenario_files, scenario_files as files};
 
 impl TenantDb {
     pub(crate) async fn scenario_files(&self, key: &str) -> Result<Vec<Resource>> {
-        let rows = (files::table.filter(files::tenant.eq(self.tenant)).filter(files::process.eq(key)))
-            .order(files::position)
-            .select((files::name, files::content));
-        let rows = query!(self, |connection| rows.load::<(String, String)>(connection))?;
+        let rows = look_up!(self, [parts![key]] => (String, String), SELECT (files::name, files::content),
+            FROM scenario_files WHERE "process = $1" ORDER BY "position")?;
         Ok(rows.into_iter().map(|(name, content)| Resource::new(name, content)).collect())
     }
 

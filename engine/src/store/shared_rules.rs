@@ -2,6 +2,7 @@
 
 use stepwell_scripting::{SharedRule, SharedRules};
 
+use super::lookup::{columns_of, look_up, parts};
 use super::prelude::*;
 use super::schema::shared_rules;
 use crate::{Page, PageRequest};
@@ -24,25 +25,21 @@ impl RuleVersion {
     }
 }
 
-macro_rules! own {
-    ($db:expr) => {
-        shared_rules::table.filter(shared_rules::tenant.eq($db.tenant))
-    };
-}
-
 impl TenantDb {
     /// Newest first.
     pub(crate) async fn rule_versions(&self, name: &str, request: &PageRequest<i32>) -> Result<Page<RuleVersion>> {
-        let rows = (own!(self).filter(shared_rules::name.eq(name)))
-            .filter(shared_rules::version.lt(request.after.unwrap_or(i32::MAX)))
-            .order(shared_rules::version.desc())
-            .limit(request.limit());
-        Ok(request.page(query!(self, |connection| rows.select(RuleVersion::as_select()).load(connection))?))
+        let before = i64::from(request.after.unwrap_or(i32::MAX));
+        let rows = look_up!(self, [parts![name, before]] => RuleVersion, SELECT columns_of::<RuleVersion>(),
+            FROM shared_rules WHERE "name = $1 AND version < $2" ORDER BY "version DESC" LIMIT request.limit())?;
+        Ok(request.page(rows))
     }
 
     /// The latest version of each, by name.
     pub(crate) async fn latest_rules(&self) -> Result<Vec<RuleVersion>> {
-        let rows = own!(self).filter(shared_rules::is_latest.eq(true)).order(shared_rules::name);
+        let rows = shared_rules::table
+            .filter(shared_rules::tenant.eq(self.tenant))
+            .filter(shared_rules::is_latest)
+            .order(shared_rules::name);
         Ok(query!(self, |connection| rows.select(RuleVersion::as_select()).load(connection))?)
     }
 

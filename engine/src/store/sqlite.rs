@@ -66,6 +66,7 @@ impl DatabaseFile {
             Purpose::Write => WRITER_SETTINGS,
         };
         connection.batch_execute(settings).map_err(StartError::context(&failure))?;
+        super::trace::count_steps(&mut connection);
         Ok(connection)
     }
 }

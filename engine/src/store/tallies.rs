@@ -4,17 +4,21 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
-use stepwell_kernel::DefinitionId;
+use stepwell_kernel::{DefinitionId, Status};
 use stepwell_scripting::Name;
 
 use super::codec::{decode_each, encode, indexed};
 use super::commit::{Write, cells};
+use super::instances::status_number;
+use super::lookup::{look_up, parts};
 use super::prelude::*;
-use super::schema::{definitions, tallies, tally_log};
+use super::schema::{definitions, instances, tallies, tally_log};
 use super::{Link, Root, Rows};
 use crate::TenantId;
 
 const LOG_ROWS_PER_FOLD: usize = 200;
+/// The element under which the called instances that are stored are counted, apart from the roots.
+pub(crate) const CALLED: &str = "called";
 
 /// What is counted. The numbers are stored in the totals, and the letters in the log.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,6 +39,25 @@ pub(crate) enum Measure {
     Cancelled = 6,
     #[serde(rename = "f")]
     StepsFinished = 7,
+    /// These three are the ended instances that are stored now.
+    #[serde(rename = "C")]
+    KeptCompleted = 8,
+    #[serde(rename = "T")]
+    KeptTerminated = 9,
+    #[serde(rename = "X")]
+    KeptCancelled = 10,
+}
+
+impl Measure {
+    /// The one that counts the stored instances with this status.
+    pub fn keeping(status: Status) -> Self {
+        match status {
+            Status::Running | Status::Suspended => Measure::Live,
+            Status::Completed => Measure::KeptCompleted,
+            Status::Terminated => Measure::KeptTerminated,
+            Status::Cancelled => Measure::KeptCancelled,
+        }
+    }
 }
 
 /// A day of the tenant's calendar, as YYYYMMDD.
@@ -58,7 +81,7 @@ pub(crate) struct Tally {
     pub measure: Measure,
     pub day: Day,
     pub definition: DefinitionId,
-    /// Empty for a whole instance.
+    /// For a whole instance it is empty, or [`CALLED`].
     pub element: Name,
     pub amount: i64,
     /// How long all that was counted took.
@@ -70,6 +93,15 @@ pub(crate) struct Fold {
     pub may_have_more: bool,
     /// How many instances of each version have ended.
     pub endings: Vec<(DefinitionId, i64)>,
+}
+
+/// What the totals know of a stored instance.
+#[derive(Clone, Queryable)]
+pub(super) struct TalliedInstance {
+    pub root: i64,
+    serial: i64,
+    status: i16,
+    definition: i64,
 }
 
 impl Rows {
@@ -122,24 +154,47 @@ impl TenantDb {
         Ok(Fold { may_have_more: log.len() == LOG_ROWS_PER_FOLD, endings })
     }
 
-    /// From this day on, for one version or for all.
-    pub(crate) async fn tallies(&self, measure: Measure, since: Day, of: Option<DefinitionId>) -> Result<Vec<Tally>> {
-        let (first, last) = of.map_or((i64::MIN, i64::MAX), |id| (id.0, id.0));
-        let rows = (tallies::table.filter(tallies::tenant.eq(self.tenant)).filter(tallies::measure.eq(measure as i16)))
-            .filter(tallies::day.ge(since.0))
-            .filter(tallies::definition.between(first, last))
-            .filter(tallies::amount.ne(0))
-            .select((tallies::day, tallies::definition, tallies::element, tallies::amount, tallies::millis));
-        let rows = query!(self, |connection| rows.load::<(i64, i64, String, i64, i64)>(connection))?;
-        let tally = |(day, definition, element, amount, millis): (_, _, String, _, _)| Tally {
-            measure,
-            day: Day(day),
-            definition: DefinitionId(definition),
-            element: element.into(),
-            amount,
-            millis,
+    pub(crate) async fn has_tallies_to_fold(&self) -> Result<bool> {
+        let rows = look_up!(self, [parts![0_i64]] => i64, SELECT tally_log::root,
+            FROM tally_log WHERE "root >= $1" ORDER BY "root" LIMIT 1)?;
+        Ok(!rows.is_empty())
+    }
+
+    /// For one version or for all.
+    pub(crate) async fn tallies(&self, wanted: &[(Measure, Day)], of: Option<DefinitionId>) -> Result<Vec<Tally>> {
+        let (first, last) = of.map_or((0, i64::MAX), |id| (id.0, id.0));
+        let keys = Vec::from_iter(wanted.iter().map(|&(measure, day)| parts![measure as i64, day.0, first, last]));
+        let rows = look_up!(self, keys => (i16, i64, i64, String, i64, i64),
+            SELECT (tallies::measure, tallies::day, tallies::definition, tallies::element, tallies::amount, tallies::millis),
+            FROM tallies WHERE "measure = $1 AND day = $2 AND definition BETWEEN $3 AND $4 AND amount <> 0")?;
+        let tally = |(number, day, definition, element, amount, millis): (i16, _, _, String, _, _)| {
+            let &(measure, _) = wanted.iter().find(|(measure, _)| *measure as i16 == number)?;
+            let (day, definition) = (Day(day), DefinitionId(definition));
+            Some(Tally { measure, day, definition, element: element.into(), amount, millis })
         };
-        Ok(rows.into_iter().map(tally).collect())
+        Ok(rows.into_iter().filter_map(tally).collect())
+    }
+
+    /// These roots, and all that they called.
+    pub(super) async fn tallied_instances(&self, roots: &[i64]) -> Result<Vec<TalliedInstance>> {
+        look_up!(self, roots.iter().map(|&root| parts![root]) => TalliedInstance,
+            SELECT (instances::root, instances::serial, instances::status, instances::definition),
+            FROM instances WHERE "root = $1")
+    }
+
+    /// Takes them out of the totals, in the transaction that deletes them.
+    pub(super) async fn untally(&self, deleted: Vec<TalliedInstance>) -> Result<()> {
+        let mut amounts = BTreeMap::<_, i64>::new();
+        for TalliedInstance { serial, status, definition, .. } in deleted {
+            let mut ended = [Status::Completed, Status::Terminated, Status::Cancelled].into_iter();
+            let measure = ended.find(|ended| status_number(*ended) == status).map_or(Measure::Live, Measure::keeping);
+            *amounts.entry((measure, definition, if serial == 0 { "" } else { CALLED })).or_default() -= 1;
+        }
+        let mut rows = Rows::new(TenantId(self.tenant));
+        for ((measure, definition, element), amount) in amounts {
+            rows.push(Write::Tally, cells![measure as i16, Day::NOW.0, definition, indexed(element), amount, 0_i64]);
+        }
+        self.add(&rows).await
     }
 
     /// The key of each version's process.

@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use diesel::NullableExpressionMethods;
-use diesel::dsl::exists;
+use diesel::dsl::sql;
+use diesel::sql_types::Binary;
 use futures_util::future::try_join_all;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -14,9 +14,10 @@ use super::audiences::{Reach, within_reach};
 use super::codec::{decode, encode};
 use super::commit::{Write, cells};
 use super::keyset::key;
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::{inbox, tasks};
-use super::{Audience, Rows, cached};
+use super::{Audience, Rows};
 use crate::{Page, PageRequest};
 
 /// The numbers are stored in a column, and the letters in the record.
@@ -77,7 +78,7 @@ pub(crate) struct StoredTask {
 
 /// A task's place in a list: the time by which the list is ordered, its root and its serial.
 pub type TaskCursor = (i64, i64, i64);
-const BEFORE_ALL: TaskCursor = (i64::MIN, 0, 0);
+const BEFORE_ALL: TaskCursor = (-i64::MAX, 0, 0);
 
 type TaskRow = (i64, i64, i64, Vec<u8>);
 const COLUMNS: (tasks::since, tasks::root, tasks::serial, tasks::data) =
@@ -134,35 +135,29 @@ impl TenantDb {
         Ok(data.map(|data| stored(root.0, &data)).transpose()?.filter(|task| task.wait.key == key))
     }
 
-    /// The tasks that are offered to any of these people. PostgreSQL gets the statements for all their roles at once.
+    /// The tasks that are offered to any of these people.
     pub(crate) async fn inbox(
         &self,
         people: &[&Person],
         request: &PageRequest<TaskCursor>,
     ) -> Result<Page<StoredTask>> {
-        let audiences = audiences(people);
-        let lists = try_join_all(audiences.iter().map(|audience| self.offered_to(audience, request))).await?;
-        merge(request, lists.into_iter().flatten())
+        merge(request, self.offered_to(audiences(people), request).await?)
     }
 
     /// The tasks that are offered to this user by name.
     pub(crate) async fn named_in(&self, user: UserId, request: &PageRequest<TaskCursor>) -> Result<Page<StoredTask>> {
-        merge(request, self.offered_to(&Audience::user(user).0, request).await?)
+        merge(request, self.offered_to(BTreeSet::from([Audience::user(user).0]), request).await?)
     }
 
-    async fn offered_to(&self, audience: &str, request: &PageRequest<TaskCursor>) -> Result<Vec<TaskRow>> {
-        let (since, root, serial) = request.after.unwrap_or(BEFORE_ALL);
+    async fn offered_to(&self, audiences: BTreeSet<String>, request: &PageRequest<TaskCursor>) -> Result<Vec<TaskRow>> {
         // A subquery, unlike a join, leaves the planner no other way than to follow the inbox's order.
-        let task = (tasks::table.filter(tasks::tenant.eq(inbox::tenant)))
-            .filter(tasks::root.eq(inbox::root))
-            .filter(tasks::serial.eq(inbox::serial))
-            .select(tasks::data);
-        let rows = (inbox::table.filter(inbox::tenant.eq(self.tenant)).filter(inbox::audience.eq(audience)))
-            .filter(key!("(since, root, serial) >", since, root, serial))
-            .order((inbox::since, inbox::root, inbox::serial))
-            .limit(request.limit())
-            .select((inbox::since, inbox::root, inbox::serial, task.single_value().assume_not_null()));
-        Ok(query!(self, |connection| cached(rows).load(connection))?)
+        const TASK: &str = "(SELECT data FROM tasks WHERE tasks.tenant = inbox.tenant AND tasks.root = inbox.root \
+            AND tasks.serial = inbox.serial)";
+        let (since, root, serial) = request.after.unwrap_or(BEFORE_ALL);
+        look_up!(self, audiences.iter().map(|audience| parts![audience.as_str(), since, root, serial]) => TaskRow,
+            SELECT (inbox::since, inbox::root, inbox::serial, sql::<Binary>(TASK)),
+            FROM inbox WHERE "audience = $1 AND (since, root, serial) > ($2, $3, $4)"
+            ORDER BY "since, root, serial" LIMIT request.limit())
     }
 
     pub(crate) async fn tasks(
@@ -171,31 +166,45 @@ impl TenantDb {
         reach: &Reach,
         request: &PageRequest<TaskCursor>,
     ) -> Result<Page<StoredTask>> {
-        let statuses = TaskStatus::ALL.into_iter().filter(|&each| status.is_none_or(|status| status == each));
-        let reads: Vec<_> = statuses.map(|status| self.tasks_with(status, reach, request)).collect();
+        let statuses = match (status, reach) {
+            // Each status is a range of the index by age, which the tasks of listed roots do not need.
+            (None, Reach::Everything | Reach::RootsOf(_) | Reach::Granted { .. }) => TaskStatus::ALL.map(Some).to_vec(),
+            (Some(_), _) | (None, Reach::Roots(_)) => vec![status],
+        };
+        let reads: Vec<_> = statuses.into_iter().map(|status| self.tasks_with(status, reach, request)).collect();
         merge(request, try_join_all(reads).await?.into_iter().flatten())
     }
 
     async fn tasks_with(
         &self,
-        status: TaskStatus,
+        status: Option<TaskStatus>,
         reach: &Reach,
         request: &PageRequest<TaskCursor>,
     ) -> Result<Vec<TaskRow>> {
         let (since, root, serial) = request.after.unwrap_or(BEFORE_ALL);
-        let rows = (tasks::table.filter(tasks::tenant.eq(self.tenant)).filter(tasks::status.eq(status as i16)))
+        let later = (tasks::table.filter(tasks::tenant.eq(self.tenant)))
             .filter(key!("(since, root, serial) >", since, root, serial))
             .order((tasks::since, tasks::root, tasks::serial))
             .limit(request.limit())
             .select(COLUMNS);
-        Ok(query!(self, |connection| within_reach!(rows.into_boxed(), tasks, reach).load(connection))?)
+        Ok(query!(self, |connection| {
+            let mut rows = later.into_boxed();
+            if let Some(status) = status {
+                rows = rows.filter(tasks::status.eq(status as i16));
+            }
+            within_reach!(self, rows, tasks, reach).load::<TaskRow>(connection)
+        })?)
     }
 
     /// The latest decision first.
     pub(crate) async fn decided_by(&self, user: UserId, request: &PageRequest<TaskCursor>) -> Result<Page<StoredTask>> {
         let (at, root, serial) = request.after.unwrap_or((i64::MAX, 0, 0));
-        let rows = (tasks::table.filter(tasks::tenant.eq(self.tenant)).filter(tasks::decided_by.eq(user.0)))
-            .filter(tasks::decided_at.le(at))
+        let own = tasks::table.filter(tasks::tenant.eq(self.tenant)).filter(tasks::decided_by.eq(user.0));
+        // The index has only the time, so a plan may sort all that it finds. This says where the page ends.
+        let earlier = own.filter(tasks::decided_at.lt(at)).order(tasks::decided_at.desc()).select(tasks::decided_at);
+        let end = earlier.limit(1).offset(request.limit());
+        let end = query!(self, |connection| end.load::<Option<i64>>(connection))?.pop().flatten().unwrap_or(0);
+        let rows = (own.filter(tasks::decided_at.le(at)).filter(tasks::decided_at.ge(end)))
             .filter(key!("(decided_at, root, serial) <", at, root, serial))
             .order((tasks::decided_at.desc(), tasks::root.desc(), tasks::serial.desc()))
             .limit(request.limit())
@@ -215,12 +224,15 @@ impl TenantDb {
             .order((tasks::due_at, tasks::root, tasks::serial))
             .limit(request.limit())
             .select((tasks::root, tasks::data));
-        in_order(request, query!(self, |connection| within_reach!(rows.into_boxed(), tasks, reach).load(connection))?)
+        in_order(
+            request,
+            query!(self, |connection| within_reach!(self, rows.into_boxed(), tasks, reach).load(connection))?,
+        )
     }
 
     pub(crate) async fn count_due_tasks(&self, before: Timestamp, reach: &Reach) -> Result<i64> {
         let rows = due!(self, before).count();
-        Ok(query!(self, |connection| within_reach!(rows.into_boxed(), tasks, reach).get_result(connection))?)
+        Ok(query!(self, |connection| within_reach!(self, rows.into_boxed(), tasks, reach).get_result(connection))?)
     }
 
     /// A called instance's own tasks, or all of a root's. With `inbox_of`, only those offered to these people.
@@ -231,29 +243,19 @@ impl TenantDb {
         inbox_of: Option<&[&Person]>,
         request: &PageRequest<TaskCursor>,
     ) -> Result<Page<StoredTask>> {
-        let (_, _, serial) = request.after.unwrap_or(BEFORE_ALL);
-        let later = (tasks::table.filter(tasks::tenant.eq(self.tenant)).filter(tasks::root.eq(root.0)))
-            .filter(tasks::serial.gt(serial))
-            .order(tasks::serial)
-            .limit(request.limit())
-            .select(tasks::data);
-        let rows = query!(self, |connection| {
-            let mut rows = later.into_boxed();
-            if key != Key::ROOT {
-                rows = rows.filter(tasks::instance.eq(key.serial.cast_signed()));
-            }
-            if let Some(status) = status {
-                rows = rows.filter(tasks::status.eq(status as i16));
-            }
-            if let Some(people) = inbox_of {
-                let offers = (inbox::table.filter(inbox::tenant.eq(tasks::tenant)))
-                    .filter(inbox::audience.eq_any(Vec::from_iter(audiences(people))))
-                    .filter(inbox::since.eq(tasks::since))
-                    .filter(inbox::root.eq(tasks::root).and(inbox::serial.eq(tasks::serial)));
-                rows = rows.filter(exists(offers));
-            }
-            rows.load::<Vec<u8>>(connection)
-        })?;
-        Ok(request.page(rows.iter().map(|data| stored(root.0, data)).collect::<Result<_>>()?))
+        const ANY: i64 = -1;
+        let (_, _, after) = request.after.unwrap_or(BEFORE_ALL);
+        let instance = if key == Key::ROOT { ANY } else { key.serial.cast_signed() };
+        let status = status.map_or(ANY, |status| status as i64);
+        let audiences = inbox_of.map_or_else(|| BTreeSet::from([String::new()]), audiences);
+        let keys = Vec::from_iter(audiences.iter().map(|to| parts![root.0, after, instance, status, to.as_str()]));
+        let rows = look_up!(self, keys => (i64, Vec<u8>), SELECT (tasks::serial, tasks::data),
+            FROM tasks WHERE "root = $1 AND serial > $2 AND ($3 < 0 OR instance = $3) AND ($4 < 0 OR status = $4) \
+                AND ($5 = '' OR (SELECT 1 FROM inbox WHERE inbox.tenant = $0 AND audience = $5 \
+                AND inbox.since = tasks.since AND inbox.root = tasks.root AND inbox.serial = tasks.serial) = 1)"
+            ORDER BY "serial" LIMIT request.limit())?;
+        let by_serial = BTreeMap::from_iter(rows);
+        Ok(request
+            .page(by_serial.values().take(request.first + 1).map(|data| stored(root.0, data)).collect::<Result<_>>()?))
     }
 }

@@ -8,6 +8,7 @@ use diesel::{AsChangeset, EscapeExpressionMethods, TextExpressionMethods};
 use jiff::Timestamp;
 use stepwell_kernel::{Person, UserId};
 
+use super::lookup::{columns_of, look_up, parts};
 use super::prelude::*;
 use super::schema::{departments, user_roles, users};
 use crate::clock::instant;
@@ -17,7 +18,7 @@ use crate::{ApiKey, DepartmentId, Page, PageRequest, User};
 /// Keeps a statement's parameters well below what either database takes.
 pub(super) const MAX_ROWS_PER_STATEMENT: usize = 1000;
 
-#[derive(Queryable, Selectable)]
+#[derive(Clone, Queryable, Selectable)]
 #[diesel(table_name = users)]
 struct UserRow {
     id: i64,
@@ -98,8 +99,9 @@ pub(crate) struct UserFilter {
 
 impl TenantDb {
     pub(crate) async fn users_by_id(&self, ids: &[i64]) -> Result<Vec<User>> {
-        let found = users::table.filter(users::tenant.eq(self.tenant)).filter(users::id.eq_any(ids));
-        self.assemble(query!(self, |connection| found.select(UserRow::as_select()).load(connection))?).await
+        let rows = look_up!(self, ids.iter().map(|&id| parts![id]) => UserRow, SELECT columns_of::<UserRow>(),
+            FROM users WHERE "id = $1")?;
+        self.assemble(rows).await
     }
 
     /// Also the API keys that go by these ids.
@@ -114,9 +116,9 @@ impl TenantDb {
 
     /// The id of the user with this name, enabled or not.
     pub(crate) async fn user_id(&self, username: &str) -> Result<Option<UserId>> {
-        let folded = fold_username(username);
-        let found = users::table.filter(users::tenant.eq(self.tenant)).filter(users::folded_username.eq(&*folded));
-        Ok(query!(self, |connection| found.select(users::id).first(connection)).optional()?.map(UserId))
+        let mut rows = look_up!(self, [parts![&*fold_username(username)]] => i64, SELECT users::id,
+            FROM users WHERE "folded_username = $1")?;
+        Ok(rows.pop().map(UserId))
     }
 
     /// In the order of their usernames.
@@ -148,13 +150,10 @@ impl TenantDb {
     }
 
     async fn assemble(&self, rows: Vec<UserRow>) -> Result<Vec<User>> {
-        let ids: Vec<i64> = rows.iter().map(|row| row.id).collect();
-        let held = (user_roles::table.filter(user_roles::tenant.eq(self.tenant)))
-            .filter(user_roles::user_id.eq_any(&ids))
-            .select((user_roles::user_id, user_roles::role))
-            .order(user_roles::role);
+        let held = look_up!(self, rows.iter().map(|row| parts![row.id]) => (i64, String),
+            SELECT (user_roles::user_id, user_roles::role), FROM user_roles WHERE "user_id = $1" ORDER BY "role")?;
         let mut roles: HashMap<i64, Vec<_>> = HashMap::new();
-        for (user, role) in query!(self, |connection| held.load::<(i64, String)>(connection))? {
+        for (user, role) in held {
             roles.entry(user).or_default().push(role.into());
         }
         let managers = self.usernames(rows.iter().filter_map(|row| row.manager).collect()).await?;
@@ -178,21 +177,15 @@ impl TenantDb {
     }
 
     async fn usernames(&self, ids: Vec<i64>) -> Result<HashMap<i64, String>> {
-        if ids.is_empty() {
-            return Ok(HashMap::new());
-        }
-        let found = users::table.filter(users::tenant.eq(self.tenant)).filter(users::id.eq_any(ids));
-        let named = found.select((users::id, users::username));
-        Ok(query!(self, |connection| named.load::<(i64, String)>(connection))?.into_iter().collect())
+        let rows = look_up!(self, ids.into_iter().map(|id| parts![id]) => (i64, String),
+            SELECT (users::id, users::username), FROM users WHERE "id = $1")?;
+        Ok(rows.into_iter().collect())
     }
 
     async fn department_names(&self, ids: Vec<i64>) -> Result<HashMap<i64, String>> {
-        if ids.is_empty() {
-            return Ok(HashMap::new());
-        }
-        let found = departments::table.filter(departments::tenant.eq(self.tenant)).filter(departments::id.eq_any(ids));
-        let named = found.select((departments::id, departments::name));
-        Ok(query!(self, |connection| named.load::<(i64, String)>(connection))?.into_iter().collect())
+        let rows = look_up!(self, ids.into_iter().map(|id| parts![id]) => (i64, String),
+            SELECT (departments::id, departments::name), FROM departments WHERE "id = $1")?;
+        Ok(rows.into_iter().collect())
     }
 
     /// The transaction must hold the tenant's row, so that no other takes the same id.

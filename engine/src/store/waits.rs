@@ -7,6 +7,7 @@ use super::audiences::{Reach, within_reach};
 use super::codec::{decode, encode, indexed};
 use super::commit::{Write, cells};
 use super::keyset::key;
+use super::lookup::{look_up, parts};
 use super::prelude::*;
 use super::schema::waits;
 use super::{Message, Rows, cached};
@@ -93,12 +94,8 @@ impl TenantDb {
     /// Every wait outside the root's head, and some of those inside it.
     pub(crate) async fn waits_of(&self, root: RootId, request: &PageRequest<WaitCursor>) -> Result<Vec<Wait>> {
         let (kind, serial) = request.after.unwrap_or_default();
-        let rows = (waits::table.filter(waits::tenant.eq(self.tenant)).filter(waits::root.eq(root.0)))
-            .filter(key!("(kind, serial) >", kind, serial))
-            .order((waits::kind, waits::serial))
-            .limit(request.limit())
-            .select(waits::data);
-        let rows = query!(self, |connection| cached(rows).load::<Vec<u8>>(connection))?;
+        let rows = look_up!(self, [parts![root.0, kind, serial]] => Vec<u8>, SELECT waits::data,
+            FROM waits WHERE "root = $1 AND (kind, serial) > ($2, $3)" ORDER BY "kind, serial" LIMIT request.limit())?;
         rows.iter().map(|data| decode(data)).collect()
     }
 
@@ -121,8 +118,7 @@ impl TenantDb {
             if let Some(root) = root {
                 rows = rows.filter(waits::root.eq(root.0));
             }
-            // The text varies only with the number of processes in a grant, which is limited.
-            cached(within_reach!(rows, waits, reach)).load(connection)
+            cached(within_reach!(self, rows, waits, reach)).load(connection)
         })?)
     }
 

@@ -1,7 +1,9 @@
 //! Folds what commits have logged into the dashboard's totals, so that a reader has little left to fold.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
+use crate::gathering::{Loading, gather};
 use crate::{Engine, Result, Tenant, TenantId};
 
 const FOLD_INTERVAL: Duration = Duration::from_secs(2);
@@ -32,12 +34,18 @@ async fn fold_all(engine: &Engine) -> Result<()> {
 impl Tenant {
     /// Afterwards the totals count every command that was acknowledged before, if the tenant is active.
     pub(crate) async fn fold_tallies(&self) -> Result<()> {
-        let before = TenantId(self.id().0 - 1);
-        if !self.is_active()
-            || self.engine().store().read().await?.next_tenant_to_fold(before).await? != Some(self.id())
-        {
+        if !self.is_active() || !self.read().await?.has_tallies_to_fold().await? {
             return Ok(());
         }
+        // The items of a list share one fold.
+        let tenant = self.clone();
+        let fold = move |_: &BTreeSet<()>| -> Loading<()> {
+            Box::pin(async move { tenant.fold_log().await.map(|()| Vec::new()) })
+        };
+        gather(self.id(), BTreeSet::new(), Box::new(fold)).await.map(drop)
+    }
+
+    async fn fold_log(&self) -> Result<()> {
         for _ in 0..MAX_FOLDS_IN_A_ROW {
             let fold = self.write(async move |db| db.fold_tallies().await).await?;
             self.engine().0.workers.undigested.note(self.id(), &fold.endings);

@@ -57,6 +57,7 @@ CREATE TABLE sessions (
     PRIMARY KEY (tenant, user_id, id)
 ) WITHOUT ROWID;
 
+-- With a rowid, or SQLite would rather walk the whole log than use the index of a filter.
 CREATE TABLE audit (
     tenant INTEGER NOT NULL,
     id BIGINT NOT NULL,
@@ -67,4 +68,4 @@ CREATE TABLE audit (
     detail TEXT NOT NULL,
     forced BOOLEAN NOT NULL,
     PRIMARY KEY (tenant, id)
-) WITHOUT ROWID;
+);

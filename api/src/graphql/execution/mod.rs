@@ -20,7 +20,7 @@ use futures_util::StreamExt;
 pub(crate) use operation::Operation;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
-use stepwell_engine::Error;
+use stepwell_engine::{Error, gathering};
 use variables::InputTypes;
 
 use super::{ApiSchema, Following, Visit, schema};
@@ -115,7 +115,7 @@ impl Executor {
         if prepared.is_subscription() {
             return Error::invalid("query", "a subscription needs a WebSocket at this URL, with `graphql-ws`").into();
         }
-        Answer::executed(self.runner.execute(prepared.request.data(visit)).await)
+        Answer::executed(gathering(self.runner.execute(prepared.request.data(visit))).await)
     }
 
     /// Runs a subscription once. Nothing, if it has nothing to tell.
@@ -129,7 +129,8 @@ impl Executor {
         let mut request = Request::new(String::new()).variables(original.variables.clone());
         request.operation_name.clone_from(&original.operation_name);
         request.set_parsed_query(original.parsed_query().ok()?.clone());
-        self.runner.execute_stream(request.data(visit).data(following.clone())).next().await.map(Answer::executed)
+        let mut answers = self.runner.execute_stream(request.data(visit).data(following.clone()));
+        gathering(answers.next()).await.map(Answer::executed)
     }
 }
 

@@ -200,8 +200,9 @@ pub async fn results(
     let account = reader(caller)?;
     let db = account.tenant.read().await?;
     let Page { items, has_more } = db.batch_results(batch.id, groups, request).await?;
-    // Read afterwards, so that it has the group of every result.
-    let latest = db.batch(batch.id).await?;
+    // One that is running may have gained a group since it was read.
+    let is_outdated = items.iter().any(|(group, ..)| batch.progress.results.get(*group).is_none());
+    let latest = if is_outdated { db.batch(batch.id).await? } else { None };
     let known = &latest.as_ref().unwrap_or(batch).progress.results;
     let mut verdicts = Vec::new();
     for (group, root, message) in items {

@@ -1,13 +1,15 @@
 //! Reading instances. Whoever holds an [`Instance`] has been found to be allowed to see it.
 
 mod control;
+mod counting;
 mod search;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 pub use control::*;
-pub use search::{count, list};
+pub use counting::count;
+pub use search::list;
 pub(super) use search::{holds, order, search};
 use stepwell_kernel::{Address, InstanceView, Key, RootId, State};
 use stepwell_model::forms::Form;
@@ -16,7 +18,7 @@ use tokio::sync::OnceCell;
 
 use super::access::{Forms, member, not_found};
 use crate::store::{InstanceCursor, Involvement, Root, StoredInstance};
-use crate::{Account, Caller, Result, Tenant};
+use crate::{Account, Caller, Page, PageRequest, Result, Tenant};
 
 /// A root or a called instance, as it was when it was read.
 #[derive(Clone)]
@@ -102,6 +104,17 @@ impl Instance {
         }
     }
 
+    /// Those that it called, newest first.
+    pub async fn called(&self, caller: &Caller, request: &PageRequest<InstanceCursor>) -> Result<Page<Instance>> {
+        let db = member(caller)?.tenant.read().await?;
+        let Page { items, has_more } = db.called_by(self.address(), request).await?;
+        Ok(Page { items: assemble(items, &[StoredInstance::Root(self.0.root.clone())]), has_more })
+    }
+
+    pub async fn count_called(&self, caller: &Caller) -> Result<i64> {
+        member(caller)?.tenant.read().await?.count_called_by(self.address()).await
+    }
+
     /// Those of its own variables that the caller may read.
     pub async fn variables(&self, caller: &Caller) -> Result<Fields> {
         let account = member(caller)?;
@@ -163,15 +176,9 @@ pub async fn get(caller: &Caller, id: &str) -> Result<Option<Instance>> {
     }
 }
 
-/// Those that exist, and perhaps others of the same roots.
+/// Those that exist, and their roots.
 pub(super) async fn load(tenant: &Tenant, addresses: &[Address]) -> Result<BTreeMap<Address, Instance>> {
-    let db = tenant.read().await?;
-    let instances = match addresses {
-        [Address { root, key: Key::ROOT }] => {
-            Vec::from_iter(db.root(*root).await?.map(|(root, _)| Instance::of_root(root)))
-        }
-        _ => assemble(db.instances_at(addresses).await?, &[]),
-    };
+    let instances = assemble(tenant.read().await?.instances_at(addresses).await?, &[]);
     Ok(instances.into_iter().map(|instance| (instance.address(), instance)).collect())
 }
 

@@ -6,6 +6,7 @@ use stepwell_kernel::{Address, Key, State, WaitKind};
 use stepwell_scripting::{Value, parse_number};
 
 use super::{Instance, assemble};
+use crate::runtime::first_id_at;
 use crate::service::access::member;
 use crate::service::search::{Found, MAX_SIFTED_PER_PAGE, SIFTED_PER_READ, Words};
 use crate::store::{Audience, Comparison, InstanceCursor, InstanceFilter, Reach, StoredInstance, VariableCondition};
@@ -24,23 +25,6 @@ pub async fn list(
     let initiators: Vec<_> = found.items.iter().filter_map(|instance| instance.view().initiator).collect();
     account.tenant.preload_users(initiators).await?;
     Ok(found)
-}
-
-/// How many instances [`list`] has on all its pages.
-pub async fn count(caller: &Caller, filter: &InstanceFilter) -> Result<i64> {
-    let account = member(caller)?;
-    let reach = reach(account, filter).await?;
-    if !filter.sifts() && !matches!(reach, Reach::RootsOf(_)) {
-        return account.tenant.read().await?.count_instances(filter, &reach).await;
-    }
-    let (mut count, mut request) = (0, PageRequest { first: SIFTED_PER_READ, after: None });
-    loop {
-        let found = search(account, filter, &request).await?;
-        (count, request.after) = (count + found.items.len() as i64, found.end);
-        if !found.has_more {
-            return Ok(count);
-        }
-    }
 }
 
 /// Those that the account may read.
@@ -72,7 +56,7 @@ pub(in crate::service) async fn search(
     Ok(Found { has_more: true, end: rest.after, ..found })
 }
 
-async fn reach(account: &Account, filter: &InstanceFilter) -> Result<Reach> {
+pub(super) async fn reach(account: &Account, filter: &InstanceFilter) -> Result<Reach> {
     if filter.variables.len() > MAX_VARIABLE_CONDITIONS {
         return Err(Error::LimitExceeded(format!("A search may test {MAX_VARIABLE_CONDITIONS} variables.")));
     }
@@ -96,15 +80,9 @@ async fn candidates(
     request: &PageRequest<InstanceCursor>,
 ) -> Result<Found<Instance, InstanceCursor>> {
     let db = account.tenant.read().await?;
-    let is_narrow = filter.business_key.is_some() || filter.number.is_some() || filter.caller.is_some();
-    let (page, stretch_end) = match reach {
-        // Someone's own roots are read from their end, since they may be few among everyone's.
-        Reach::RootsOf(audiences) if !is_narrow => {
-            let roots = db.latest_roots(audiences, request.after.map(|(root, _)| root), SIFTED_PER_READ).await?;
-            let stretch_end = roots.get(SIFTED_PER_READ - 1).map(|&root| (root, 0));
-            (db.instances(filter, &Reach::Roots(roots), request).await?, stretch_end)
-        }
-        _ => (db.instances(filter, reach, request).await?, None),
+    let (page, stretch_end) = match stretch(account, filter, reach, request).await? {
+        Some((roots, end)) => (db.instances(filter, &Reach::Roots(roots), request).await?, end),
+        None => (db.instances(filter, reach, request).await?, None),
     };
     let called_in = |stored: &StoredInstance| match *stored {
         StoredInstance::Root(_) => None,
@@ -114,6 +92,29 @@ async fn candidates(
     let items = assemble(page.items, &roots);
     let end = if page.has_more { items.last().map(Instance::cursor).or(request.after) } else { stretch_end };
     Ok(Found { has_more: page.has_more || stretch_end.is_some(), end, items })
+}
+
+/// The next roots of someone who does not see them all, and where they end if there are more. They are read from that
+/// person's side, since they may be few among everyone's. Nothing, if the filter has the better index.
+pub(super) async fn stretch(
+    account: &Account,
+    filter: &InstanceFilter,
+    reach: &Reach,
+    request: &PageRequest<InstanceCursor>,
+) -> Result<Option<(Vec<i64>, Option<InstanceCursor>)>> {
+    let is_granted = |key: &String| matches!(reach, Reach::Granted { processes, .. } if processes.contains(key));
+    if filter.business_key.is_some() || filter.number.is_some() || filter.process.as_ref().is_some_and(is_granted) {
+        return Ok(None);
+    }
+    // The cursor's own root may have nothing left, and one more shows whether another page follows.
+    let takes_all = filter.process.is_none() && filter.status.is_none() && filter.rare_statuses().is_none();
+    let length = if takes_all { request.first + 2 } else { SIFTED_PER_READ };
+    let last =
+        request.after.map_or(i64::MAX, |(root, _)| root).min(filter.started_before.map_or(i64::MAX, first_id_at));
+    let Some(roots) = account.tenant.read().await?.latest_roots(reach, last, length).await? else { return Ok(None) };
+    let first = filter.started_since.map_or(0, first_id_at);
+    let end = roots.get(length - 1).filter(|&&root| root >= first).map(|&root| (root, 0));
+    Ok((end.is_none() || filter.rare_statuses().is_none()).then_some((roots, end)))
 }
 
 async fn suits(account: &Account, instance: &Instance, filter: &InstanceFilter, words: Option<&Words>) -> Result<bool> {
