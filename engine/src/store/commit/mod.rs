@@ -26,7 +26,7 @@ use crate::{Error, Result, metrics};
 
 const MAX_BATCHES_UNDER_WAY: usize = 2;
 /// Fewer are not worth a statement and a sync of their own.
-const MIN_COMMITS_OF_FURTHER_BATCH: usize = 8;
+const MIN_COMMITS_OF_FURTHER_BATCH: usize = 12;
 
 /// How a commit ended, if the database could say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
