@@ -1,7 +1,6 @@
 // What `e2e/installing` asks of a binary that it has installed.
 
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
 import { test } from "node:test";
 import { demo } from "./harness/demo.mjs";
 import { Client } from "./harness/index.mjs";
@@ -19,6 +18,5 @@ test("the demo serves the web app and the examples", async (context) => {
   const [, password] = signIns.find(([username]) => username === "admin");
   const admin = await new Client({ url }).signIn("demo", "admin", password);
   const keys = (await admin.query("{ processes(first: 100) { nodes { key } } }")).nodes.map(({ key }) => key);
-  const examples = readdirSync(new URL("../examples", import.meta.url), { withFileTypes: true });
-  assert.ok(keys.length >= examples.filter((entry) => entry.isDirectory()).length, String(keys));
+  for (const key of ["expenses", "leave", "rental-approval"]) assert.ok(keys.includes(key), String(keys));
 });
