@@ -31,7 +31,7 @@ export default {
     let [sum, large] = [0, 0];
     for (let at = 0; at < size; at++) [sum, large] = [sum + cents(at), large + Number(cents(at) >= LARGE.value * 100)];
 
-    const { overall } = await bench.once("The first total, which digests them", () => total({}));
+    const { overall } = await bench.once("The first total", () => total({}), { atMost: MAX_TOTAL_MS });
     assert.deepEqual([overall.count, Number(overall.sum)], [size, sum / 100]);
     for (const [name, report, count, groupCount] of [
       ["by department", { groupBy: "$department" }, size, DEPARTMENTS],

@@ -6,6 +6,7 @@ import { line } from "../harness/processes.mjs";
 import { SUPPLIERS, importRows, tableFile } from "../harness/tables.mjs";
 
 const RUNS = 15;
+const MAX_SEARCH_MS = 10;
 const DRAWS = 100;
 const CLIENTS = 10;
 /** Enough for every pair of a place and a trade. */
@@ -35,7 +36,7 @@ const FORM = {
 const DRAW = 'update_row("suppliers", "S1", #{ limit: table_row("suppliers", "S1").limit - 1 });';
 
 export default {
-  size: 5000,
+  size: 10_000,
   unit: "rows",
   async run(bench, size) {
     const { admin } = await bench.server.tenant();
@@ -61,10 +62,11 @@ export default {
     }
     for (const [name, typed] of Object.entries(SEARCHES)) {
       for (const [where, query] of Object.entries({ "The grid": SEARCH, "A form": OPTIONS })) {
-        await bench.each(`${where}, searching for ${name}`, RUNS, async (run) => {
+        const search = async (run) => {
           const found = await admin.query(query, { search: typed((run * 9973) % length) });
           assert.ok((found.nodes ?? found).length > 0);
-        });
+        };
+        await bench.each(`${where}, searching for ${name}`, RUNS, search, { atMost: MAX_SEARCH_MS });
       }
     }
     const draw = () => admin.mutate("startInstance", { process: "draw" });

@@ -95,6 +95,7 @@ async fn entries(account: &Account, instance: &Instance, request: &PageRequest<H
         let chapters = db.chapters(address.root, revision, CHAPTERS_PER_READ).await?;
         let mut is_last = chapters.len() < CHAPTERS_PER_READ;
         for chapter in chapters {
+            let chapter = chapter?;
             revision = chapter.revision + 1;
             is_last |= address.key != Key::ROOT && ending.is_some() && chapter.events.iter().any(ends(address.key));
             let (at, actor, api_key) = (chapter.at, chapter.actor, chapter.api_key);
@@ -110,8 +111,11 @@ async fn entries(account: &Account, instance: &Instance, request: &PageRequest<H
             let later = all.filter(|entry| Some(entry.cursor) > request.after);
             let own = later.filter(|entry| address.key == Key::ROOT || entry.event.instance == address.key);
             entries.extend(own.take((request.first + 1).saturating_sub(entries.len())));
+            if entries.len() > request.first {
+                return Ok(entries);
+            }
         }
-        if is_last || entries.len() > request.first {
+        if is_last {
             return Ok(entries);
         }
     }

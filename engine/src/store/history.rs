@@ -79,11 +79,16 @@ impl Rows {
 }
 
 impl TenantDb {
-    /// From this revision on.
-    pub(crate) async fn chapters(&self, root: RootId, revision: i64, limit: usize) -> Result<Vec<Chapter>> {
+    /// From this revision on. One can hold thousands of events, so each is decoded only when it is reached.
+    pub(crate) async fn chapters(
+        &self,
+        root: RootId,
+        revision: i64,
+        limit: usize,
+    ) -> Result<impl ExactSizeIterator<Item = Result<Chapter>> + use<>> {
         let rows = look_up!(self, [parts![root.0, revision]] => ChapterRow,
             SELECT (history::revision, history::at, history::actor, history::events, history::event_values, history::api_key),
             FROM history WHERE "root = $1 AND revision >= $2" ORDER BY "revision" LIMIT limit as i64)?;
-        rows.into_iter().map(ChapterRow::decode).collect()
+        Ok(rows.into_iter().map(ChapterRow::decode))
     }
 }

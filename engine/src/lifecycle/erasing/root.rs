@@ -113,7 +113,7 @@ impl Slice {
         let (mut survey, mut written_rows) = (Survey::new(identity, initiator, marks), Vec::new());
         let (db, mut revision) = (self.tenant.read().await?, Some(0));
         while let Some(first) = revision {
-            let chapters = db.chapters(root, first, CHAPTERS_PER_READ).await?;
+            let chapters = db.chapters(root, first, CHAPTERS_PER_READ).await?.collect::<Result<Vec<_>>>()?;
             revision = chapters.get(CHAPTERS_PER_READ - 1).map(|last| last.revision + 1);
             for chapter in chapters {
                 chapter.events.iter().for_each(|event| survey.note(chapter.actor, event));
