@@ -184,11 +184,12 @@ journey(
     const { answered, waiting, others, decided, asked } = await plantElsewhere(people);
     await plantOutsideRequests(people);
     const byWho = async () => (await totals(admin, { process: "note", groupBy: "who" })).groups.map((it) => it.value);
-    assert.deepEqual((await byWho()).sort(), ["somebody", USERNAME]);
 
     const planted = `api_keys arrivals audit batches deliveries digest_columns drafts emitted_events feed_events files
       history instances mails messages records report_views table_rows table_terms tasks users waits`.split(/\s+/);
     const before = await eventually(async () => {
+      // A digest that is made in the background may replace the total's own, and lack this field.
+      assert.deepEqual((await byWho()).sort(), ["somebody", USERNAME]);
       const tables = await dump(server);
       assert.deepEqual(holding(tables, ...Object.values(TRACES)), planted);
       return tables;

@@ -69,7 +69,7 @@ impl Erasure {
         self.0.changed
     }
 
-    /// How many of them are damaged, and were left as they are.
+    /// How many of them are damaged, and may have kept their data.
     async fn unreadable(&self) -> u64 {
         self.0.unreadable
     }

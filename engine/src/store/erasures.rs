@@ -75,6 +75,12 @@ impl TenantDb {
         Ok(erasures)
     }
 
+    /// Rises with each slice of any erasure.
+    pub(crate) async fn progress_of_erasures(&self) -> Result<i64> {
+        let statement = format!("SELECT CAST(sum(revision) AS BIGINT) FROM erasures WHERE {}", self.own());
+        Ok(self.select_numbers(statement).await?.pop().unwrap_or_default())
+    }
+
     /// What a first attempt noted stays, since a second may find less.
     pub(crate) async fn note_erased_root(&self, erasure: i64, root: RootId, secrets: &[String]) -> Result<()> {
         let values = format!("{}, {erasure}, {}, $1", self.tenant, root.0);

@@ -220,6 +220,7 @@ impl Digestion {
     /// The first roots of a stretch, and how far they reach. The newest few of a process are not worth a digest yet.
     async fn read_roots(&mut self, (after, last): Stretch, is_closed: bool) -> Result<(Block, i64)> {
         let (began, counted_at) = (Instant::now(), self.now());
+        let erasures = self.tenant.read().await?.progress_of_erasures().await?;
         let roots = self.tenant.read().await?.roots_between(&self.process, (after, last), ROOTS_PER_DIGEST).await?;
         let full_at = roots.get(ROOTS_PER_DIGEST - 1).map(|root| root.id.0);
         if full_at.is_none() && !is_closed {
@@ -232,14 +233,14 @@ impl Digestion {
         let (ended, live): (Vec<Root>, Vec<Root>) = roots.into_iter().partition(has_ended);
         let (roots, live_roots) = ((ended.len() + live.len()) as i64, live.len() as i64);
         let digest = Digest { id, after_root: after, last_root, roots, live: live_roots, restarts, counted_at };
-        let mut block = self.digest(digest, &ended, &live).await?;
+        let mut block = self.digest((digest, erasures), &ended, &live).await?;
         block.add_roots(&self.tenant, &self.fields, &live).await?;
         self.digesting_time += began.elapsed();
         Ok((block, last_root))
     }
 
-    /// Stores the digest, and gives the report's own fields of it.
-    async fn digest(&mut self, digest: Digest, ended: &[Root], live: &[Root]) -> Result<Block> {
+    /// Gives the report's own fields of the digest. Stores it, unless a root may have expired or been erased meanwhile.
+    async fn digest(&mut self, (digest, erasures): (Digest, i64), ended: &[Root], live: &[Root]) -> Result<Block> {
         let all_spare = self.take_spare_fields().await?;
         let unasked = |spare: &&SpareField| self.fields.iter().all(|field| field.name != spare.field.name);
         let spare: Vec<&SpareField> = all_spare.iter().filter(unasked).take(MAX_SPARE_FIELDS).collect();
@@ -255,7 +256,14 @@ impl Digestion {
         self.spare_fields = Some(all_spare);
         let members = Members { ended: block.roots.clone(), live: live.iter().map(|root| root.id.0).collect() };
         let process = self.process.clone();
-        self.tenant.write(async move |db| db.put_digest(&process, &digest, &members, &columns).await).await?;
+        let storing = self.tenant.write(async move |db| {
+            let roots = db.count_roots_between(&process, (digest.after_root, digest.last_root)).await?;
+            if roots < digest.roots || db.progress_of_erasures().await? != erasures {
+                return Ok(());
+            }
+            db.put_digest(&process, &digest, &members, &columns).await
+        });
+        storing.await?;
         block.columns.truncate(self.fields.len());
         Ok(block)
     }
