@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { ALLOW_LOOPBACK, journey } from "../harness/index.mjs";
 import { plant } from "../harness/planting.mjs";
-import { start } from "../harness/processes.mjs";
+import { act, count, start } from "../harness/processes.mjs";
 import { Meter, TRACED } from "../harness/statements.mjs";
 import { SEVERAL, copier, furnish } from "./lists/growth.mjs";
 import { Schema } from "./lists/schema.mjs";
@@ -66,6 +66,21 @@ async function perItemFaults({ schema, meter, office, given }) {
   return faults;
 }
 
+/** After calls, a migration, a cancellation, and here a restart and a suspension. */
+async function compareCounts({ admin, requester }) {
+  const { id } = await start(requester, "short");
+  await admin.mutate("cancelInstance", { id });
+  await admin.mutate("repairInstance", { id, actions: [{ type: "RESTART", at: "ask" }] }, "__typename");
+  await act(admin, "suspendInstance", (await start(requester, "short")).id);
+  const statuses = ["RUNNING", "SUSPENDED", "COMPLETED", "CANCELLED"].map((status) => `status: ${status}`);
+  for (const scope of ["", "onlyRoots: true", 'process: "leaf"', 'process: "short", version: 2']) {
+    for (const filter of ["", ...statuses].map((status) => `${scope} ${status}`)) {
+      const { nodes } = await admin.query(`{ instances(filter: {${filter}}) { nodes { id } } }`);
+      assert.equal(await count(admin, filter), nodes.length, filter);
+    }
+  }
+}
+
 async function workOf(meter, { client, query, variables }) {
   const { answer, own } = await meter.request(client, query, variables);
   const heaviest = own.toSorted((one, other) => other.work - one.work)[0]?.sql;
@@ -84,7 +99,7 @@ async function probeAll({ schema, meter, office, given }) {
     process: ["short"],
     version: [{ with: { process: "short", version: 1 } }],
     businessKey: [{ with: { process: "short", businessKey: "nothing" } }],
-    onlyRoots: [{ with: { process: "short", status: "SUSPENDED" } }],
+    onlyRoots: [{ with: { process: "short", status: "TERMINATED" } }],
     variables: [[{ name: "nothing", value: 1 }]],
     action: ["user", "user.nothing"],
     instanceId: [(await office.request()).id],
@@ -147,6 +162,8 @@ journey(
     const meter = new Meter(server);
     let schema;
     const { office, given } = await furnish(server, async (client) => (schema = await Schema.of(client)));
+    await context.test("counts from the totals agree with their lists", () => compareCounts(office));
+
     const copy = await copier(server);
     // These are not copied, and so stay few among many.
     await start(office.stranger, "short");
@@ -157,6 +174,16 @@ journey(
 
     await context.test("a statement serves a whole page", async () => {
       assertNone(await perItemFaults(scene));
+    });
+
+    await context.test("each item gets what it would get alone", async () => {
+      const page = (select) => `(first: 2) { nodes { ${select} } pageInfo { hasNextPage endCursor } }`;
+      const select = `id variables history${page("kind")} tasks${page("id")} calledInstances${page("id")} waits${page("id")}`;
+      const { nodes } = await office.requester.query(`{ instances(first: ${LARGE_PAGE}) { nodes { ${select} } } }`);
+      assert.equal(nodes.length, LARGE_PAGE);
+      for (const item of nodes.filter((_, at) => at % 4 === 0)) {
+        assert.deepEqual(item, await office.requester.query(`{ instance(id: "${item.id}") { ${select} } }`));
+      }
     });
 
     await context.test("a statement for each item would be noticed", async () => {
@@ -196,5 +223,5 @@ journey(
       for (let round = 0; round < 5; round++) assert.equal((await grown(scene, bySubject)).length, 1);
     });
   },
-  { env: { ...ALLOW_LOOPBACK, ...TRACED } },
+  { env: { ...ALLOW_LOOPBACK, ...TRACED }, timeoutMs: 400_000 },
 );
