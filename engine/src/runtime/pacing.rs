@@ -54,7 +54,7 @@ impl Pace {
         let mut lately = self.lately.lock();
         lately.mean = (lately.mean * (STEPS_IN_MEAN - 1) + took) / STEPS_IN_MEAN;
         if took > SLOW_STEP {
-            lately.aside_until = Some(Instant::now() + took * ASIDE_FACTOR);
+            lately.aside_until = lately.aside_until.max(Some(Instant::now() + took * ASIDE_FACTOR));
         }
     }
 }
