@@ -13,6 +13,12 @@ export default defineConfig({
   build: { reportCompressedSize: false, chunkSizeWarningLimit: 2000 },
   test: { environment: "happy-dom" },
   server: {
-    proxy: { "/graphql": { target: server, ws: true }, "/files": server, "/audit.csv": server, "/report.": server },
+    proxy: {
+      "/graphql": { target: server, ws: true },
+      "/files": server,
+      "/archives": server,
+      "/audit.csv": server,
+      "/report.": server,
+    },
   },
 });

@@ -7,7 +7,7 @@ test("the operator creates a tenant, whose administrator sets up its people", as
   await go(page, "Tenants");
   await button(page, "New tenant").click();
   await submit(page, "Create", { Name: "Acme Ltd", "Short name": "acme", Username: "boss", Password: PASSWORD });
-  await expect(row(page, "Acme Ltd")).toContainText("tenant=acme");
+  await expect(row(page, "Acme Ltd")).toContainText("Active");
   await inspect(page, "tenants");
 
   await signIn(page, "acme", "boss");

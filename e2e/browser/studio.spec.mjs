@@ -99,7 +99,7 @@ test("an expense approval is built in the step list and run, then given a timer 
     await page.keyboard.press("Escape");
     await page.getByLabel("Passes when").selectOption("A number of them approve");
     await page.getByLabel("Approvals needed").fill("2");
-    await expect(card(page, "Vote")).toContainText("2 of: fay, gus, ida");
+    await expect(card(page, "Vote")).toContainText("2 of: Fay Wong, Gus Berg, Ida Rossi");
     await expect(findings(page)).toContainText(SOUND);
     await inspect(page, "studio-vote");
   });
@@ -110,12 +110,12 @@ test("an expense approval is built in the step list and run, then given a timer 
     await page.getByLabel("Purpose").fill("Rehearsed");
     await page.getByLabel("Amount").fill("1500");
     await button(page, "Start the rehearsal").click();
-    await expect(panel(page)).toContainText("Waits for max");
+    await expect(panel(page)).toContainText("Waits for Max Weber");
     await button(page, "Approve").click();
-    await expect(panel(page)).toContainText("Waits for fay, gus, ida");
+    await expect(panel(page)).toContainText("Waits for Fay Wong, Gus Berg, Ida Rossi");
     await inspect(page, "studio-rehearsal");
     await button(page, "Approve").click();
-    await expect(panel(page)).toContainText("Waits for gus, ida");
+    await expect(panel(page)).toContainText("Waits for Gus Berg, Ida Rossi");
     await button(page, "Approve").click();
     await expect(panel(page)).toContainText("The request has ended: Approved");
 

@@ -49,6 +49,11 @@ export class ApiError extends Error {
     this.findings = refusal?.extensions?.findings ?? [];
   }
 
+  /** Whether the same request may succeed a little later. */
+  get mayPass() {
+    return this.code === "UNAVAILABLE" || this.code === "LIMIT_EXCEEDED";
+  }
+
   static from(error: CombinedError) {
     return new ApiError(error.graphQLErrors[0] as Refusal | undefined);
   }

@@ -6,6 +6,8 @@ import { client } from "./client";
 import { ApiError } from "./error";
 import { currentGeneration, onRefresh, refreshAll } from "./refresh";
 
+const RETRY_AFTER_MS = 5000;
+
 export interface Data<Result> {
   data: Result | undefined;
   error: ApiError | undefined;
@@ -30,18 +32,20 @@ export function useData<Result, Variables extends AnyVariables>(
     if (!pause) refresh();
   }, [fetching, generation, pause, refresh]);
 
-  useEffect(() => {
-    if (!everyMs || pause) return;
-    const timer = setInterval(() => document.hidden || refresh(), everyMs);
-    return () => clearInterval(timer);
-  }, [everyMs, pause, refresh]);
-
   // A refresh that fails must not take away a page in which someone is typing.
   const { key } = createRequest(query, variables);
   const [last, setLast] = useState<{ key: number; data: Result }>();
   if (data && !error && !fetching && last?.data !== data) setLast({ key, data });
   const refusal = useMemo(() => error && ApiError.from(error), [error]);
-  const kept = refusal?.code === "UNAVAILABLE" && last?.key === key ? last.data : undefined;
+  const kept = refusal?.mayPass && last?.key === key ? last.data : undefined;
+
+  const intervalMs = kept || refusal?.code === "UNAVAILABLE" ? RETRY_AFTER_MS : everyMs;
+  useEffect(() => {
+    if (!intervalMs || pause || fetching) return;
+    const timer = setInterval(() => document.hidden || refresh(), intervalMs);
+    return () => clearInterval(timer);
+  }, [intervalMs, pause, fetching, refresh]);
+
   return { data: refusal ? kept : data, error: refusal, fetching, refresh };
 }
 

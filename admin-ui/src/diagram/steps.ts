@@ -1,9 +1,16 @@
 // The steps of a model with their names, read from its BPMN without loading the viewer.
 
 import { useMemo } from "react";
+import { messages } from "@/language";
 
 const BPMN = "http://www.omg.org/spec/BPMN/20100524/MODEL";
 const STEP = /^(task|transaction|callActivity|subProcess|\w+(Task|Event|Gateway|SubProcess))$/;
+
+const t = messages({
+  split: [(step: string) => `Split after “${step}”`, (step: string) => `“${step}”之后的分支`],
+  join: [(step: string) => `Join after “${step}”`, (step: string) => `“${step}”之后的汇合`],
+  firstSplit: [(step: string) => `Split before “${step}”`, (step: string) => `“${step}”之前的分支`],
+});
 
 export type Step = {
   id: string;
@@ -40,14 +47,38 @@ export function onlyProcess(xml: string, key: string): string {
   return new XMLSerializer().serializeToString(file);
 }
 
+const givenName = (element: Element) => element.getAttribute("name")?.replace(/\s+/g, " ").trim();
+
+/** Gateways are seldom named, so each is known by a named step next to it. */
+function gatewayNames(elements: Element[]) {
+  const byId = new Map(elements.map((element) => [element.getAttribute("id"), element]));
+  const [before, after] = [new Map<Element, string>(), new Map<Element, string>()];
+  const exits = new Map<Element, number>();
+  for (const flow of elements.filter(({ localName }) => localName === "sequenceFlow")) {
+    const [source, target] = ["sourceRef", "targetRef"].map((end) => byId.get(flow.getAttribute(end) ?? ""));
+    if (!source || !target) continue;
+    before.set(target, before.get(target) || givenName(source) || "");
+    after.set(source, after.get(source) || givenName(target) || "");
+    exits.set(source, (exits.get(source) ?? 0) + 1);
+  }
+  return (element: Element) => {
+    if (!element.localName.endsWith("Gateway")) return undefined;
+    const [last, next, splits] = [before.get(element), after.get(element), (exits.get(element) ?? 0) > 1];
+    if (last) return splits ? t.split(last) : t.join(last);
+    return splits && next ? t.firstSplit(next) : undefined;
+  };
+}
+
 function readSteps(xml: string, processKey?: string): Step[] {
   const file = parse(xml);
   const process = [...file.getElementsByTagNameNS(BPMN, "process")].find((each) => idOf(each) === processKey);
-  return [...(process ?? file).getElementsByTagNameNS(BPMN, "*")]
+  const elements = [...(process ?? file).getElementsByTagNameNS(BPMN, "*")];
+  const gatewayName = gatewayNames(elements);
+  return elements
     .filter((element) => STEP.test(element.localName))
     .map((element) => ({
       id: idOf(element),
-      name: element.getAttribute("name")?.replace(/\s+/g, " ").trim() || idOf(element),
+      name: givenName(element) || gatewayName(element) || idOf(element),
       type: element.localName,
       calls: element.getAttribute("calledElement"),
     }));

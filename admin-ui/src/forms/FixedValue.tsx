@@ -2,25 +2,14 @@
 
 import { Group, Input } from "@mantine/core";
 import type { ReactNode } from "react";
-import { graphql, useData } from "@/api";
 import { locale } from "@/language";
 import { Person } from "@/ui/Person";
 import { formatDate, formatDateTime } from "@/ui/Time";
+import { useNames } from "@/ui/useNames";
 import { words } from "@/ui/words";
 import { AttachmentList } from "./Attachments";
 import { isAttachments } from "./schema";
 import type { Slot } from "./slots";
-
-const Colleague = graphql(`
-  query Colleague($username: String) {
-    people(search: $username, first: 20) {
-      nodes {
-        username
-        name
-      }
-    }
-  }
-`);
 
 export function FixedValue({ slot }: { slot: Slot }) {
   return (
@@ -64,6 +53,6 @@ function formatNumber(digits: string, decimals = 0) {
 }
 
 function PickedUser({ username }: { username: string }) {
-  const { data } = useData(Colleague, { username });
-  return <Person user={data?.people.nodes.find((person) => person.username === username) ?? { username }} />;
+  const nameFor = useNames([username]);
+  return <Person user={{ username, name: nameFor(username) }} />;
 }

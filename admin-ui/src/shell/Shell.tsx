@@ -1,6 +1,6 @@
 // The frame around every page: a side bar on a desktop; a top bar, tabs and a drawer on a phone.
 
-import { Drawer, UnstyledButton } from "@mantine/core";
+import { Alert, Drawer, UnstyledButton } from "@mantine/core";
 import { IconMenu2 } from "@tabler/icons-react";
 import { useState } from "react";
 import { NavLink, Outlet, ScrollRestoration } from "react-router";
@@ -15,7 +15,8 @@ import classes from "./Shell.module.css";
 
 const TABS_ON_A_PHONE = 3;
 
-export function Shell() {
+/** `isStale` while the server gives no answers, so that the page shows the last that it had. */
+export function Shell({ isStale }: { isStale: boolean }) {
   const viewer = useViewer();
   const [isMenuOpen, setMenuOpen] = useState(false);
   const sections = navigationFor(viewer);
@@ -45,6 +46,11 @@ export function Shell() {
         <AccountMenu />
       </header>
       <main id="content" tabIndex={-1} className={classes.main}>
+        {isStale && (
+          <Alert color="yellow" radius={0}>
+            {t.stale}
+          </Alert>
+        )}
         <Outlet />
       </main>
       <nav aria-label={t.shortcuts} className={classes.tabs}>

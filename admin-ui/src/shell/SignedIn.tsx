@@ -1,11 +1,12 @@
 // Shows the sign-in form in place of any page until there is a session, so that a shared address survives it.
 
-import { Container } from "@mantine/core";
+import { Button, Container } from "@mantine/core";
 import { lazy, Suspense, useMemo, useSyncExternalStore, type ReactNode } from "react";
 import { refreshAll, useData } from "@/api";
-import { credentials, onCredentialsChange } from "@/session/credentials";
+import { credentials, onCredentialsChange, setCredentials } from "@/session/credentials";
 import { MembershipQuery, PLATFORM, ViewerContext, viewerOf, ViewerQuery } from "@/session/viewer";
 import { ErrorAlert } from "@/ui/ErrorAlert";
+import { t } from "./messages";
 import { Shell } from "./Shell";
 
 const SignInPage = lazy(() => import("@/features/sign-in/SignInPage"));
@@ -23,7 +24,7 @@ function WithViewer({ loading }: { loading: ReactNode }) {
   if (viewer) {
     return (
       <ViewerContext value={viewer}>
-        <Shell />
+        <Shell isStale={!!error} />
       </ViewerContext>
     );
   }
@@ -31,6 +32,9 @@ function WithViewer({ loading }: { loading: ReactNode }) {
   return (
     <Container size="xs" mt="20vh">
       <ErrorAlert error={error} onRetry={refreshAll} />
+      <Button variant="subtle" mt="sm" onClick={() => setCredentials(null)}>
+        {t.signOut}
+      </Button>
     </Container>
   );
 }

@@ -11,6 +11,10 @@ export const t = messages({
   light: ["Light theme", "浅色主题"],
   dark: ["Dark theme", "深色主题"],
   signOut: ["Sign out", "退出登录"],
+  stale: [
+    "Stepwell is not answering, so this page may be out of date. It will catch up by itself.",
+    "Stepwell 暂时没有响应，页面内容可能已过时，恢复后会自动更新。",
+  ],
   forbidden: ["No access", "无权访问"],
   forbiddenHint: [
     "Your roles do not include this page. An administrator can change that.",

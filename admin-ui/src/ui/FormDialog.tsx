@@ -13,13 +13,15 @@ interface Props<Values extends Record<string, unknown>> {
   onSubmit: (values: Values) => Promise<unknown>;
   onClose: () => void;
   danger?: boolean;
+  /** False for as long as something that must be read first is loading. */
+  isReady?: boolean;
   size?: ModalProps["size"];
   children: (form: UseFormReturnType<Values>) => ReactNode;
 }
 
 /** Open for as long as it is rendered. It closes itself when `onSubmit` succeeds. */
 export function FormDialog<Values extends Record<string, unknown>>(props: Props<Values>) {
-  const { title, submitLabel = words.save, onClose, danger, size, children } = props;
+  const { title, submitLabel = words.save, onClose, danger, isReady = true, size, children } = props;
   const form = useForm<Values>({ initialValues: props.initial, validate: props.validate });
   const { onSubmit, isBusy, error } = useSubmit(form, (values) => props.onSubmit(values).then(onClose));
   // Mantine gives the focus back when a dialog closes, but not when it is unmounted.
@@ -36,7 +38,7 @@ export function FormDialog<Values extends Record<string, unknown>>(props: Props<
             <Button variant="default" onClick={onClose}>
               {words.cancel}
             </Button>
-            <Button type="submit" color={danger ? "red" : undefined} loading={isBusy}>
+            <Button type="submit" color={danger ? "red" : undefined} loading={isBusy} disabled={!isReady}>
               {submitLabel}
             </Button>
           </Group>

@@ -6,6 +6,7 @@ import { useState } from "react";
 import { graphql, useData } from "@/api";
 import { messages } from "@/language";
 import { nameOf, Person } from "./Person";
+import { useNames } from "./useNames";
 import { words } from "./words";
 
 const TYPING_PAUSE_MS = 200;
@@ -43,7 +44,9 @@ interface Props extends Pick<
 function usePeople(by: "id" | "username", chosen: string[]) {
   const [typed, setTyped] = useState("");
   const [labels, setLabels] = useState<Record<string, string>>({});
-  const labelOf = (value: string) => (Object.hasOwn(labels, value) ? labels[value] : value);
+  // Those who were chosen earlier need not be among the people found now.
+  const nameFor = useNames(by === "username" ? chosen.filter((value) => !Object.hasOwn(labels, value)) : []);
+  const labelOf = (value: string) => (Object.hasOwn(labels, value) ? labels[value] : nameFor(value));
   // A single choice is shown as the box's text, which is then no search.
   const [search] = useDebouncedValue(chosen.map(labelOf).includes(typed) ? "" : typed, TYPING_PAUSE_MS);
   const { data, fetching } = useData(People, { search });

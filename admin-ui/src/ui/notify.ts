@@ -1,7 +1,7 @@
 // Short messages that come and go.
 
 import { notifications } from "@mantine/notifications";
-import { describeError } from "./ErrorAlert";
+import { describeError, headingOf } from "./ErrorAlert";
 
 const ERROR_SHOWN_MS = 10_000;
 
@@ -10,7 +10,12 @@ export function notify(message: string) {
 }
 
 export function notifyError(error: unknown) {
-  notifications.show({ message: describeError(error), color: "red", autoClose: ERROR_SHOWN_MS });
+  notifications.show({
+    title: headingOf(error),
+    message: describeError(error),
+    color: "red",
+    autoClose: ERROR_SHOWN_MS,
+  });
 }
 
 /** Runs an action that has no dialog in which to show its error. Gives undefined if it failed. */

@@ -27,6 +27,8 @@ export const words = messages({
   next: ["Next", "下一页"],
   firstPage: ["First page", "第一页"],
   system: ["System", "系统"],
+  unavailable: ["Unavailable for now", "暂时不可用"],
+  overLimit: ["A limit was reached", "已达到限额"],
   unreachable: [
     "Stepwell cannot be reached. Check your connection, and try again.",
     "无法连接到 Stepwell，请检查网络后重试。",

@@ -16,6 +16,7 @@ import { formatDateTime } from "@/ui/Time";
 import { useFilters } from "@/ui/useFilters";
 import { usePaged } from "@/ui/usePaged";
 import { UserPicker } from "@/ui/UserPicker";
+import { describeAction } from "./actions";
 
 const t = messages({
   title: ["Audit log", "审计日志"],
@@ -163,10 +164,14 @@ export default function AuditPage() {
               <TwoLines
                 first={
                   <>
-                    {entry.action} {entry.forced && <Tag tone="warning">{t.forced}</Tag>}
+                    {describeAction(entry.action)} {entry.forced && <Tag tone="warning">{t.forced}</Tag>}
                   </>
                 }
-                second={<Subject entry={entry} />}
+                second={
+                  <>
+                    {entry.action} · <Subject entry={entry} />
+                  </>
+                }
               />
             ),
           },

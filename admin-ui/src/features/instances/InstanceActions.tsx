@@ -4,6 +4,7 @@ import { Button, Text, Textarea } from "@mantine/core";
 import { IconTool } from "@tabler/icons-react";
 import { Link, useNavigate } from "react-router";
 import { graphql, mutate } from "@/api";
+import { ErasureDialog, erasureWords } from "@/features/data/ErasureDialog";
 import { address, processAddress } from "@/features/processes/addresses";
 import { terms } from "@/features/processes/terms";
 import { messages } from "@/language";
@@ -53,7 +54,8 @@ const Cancel = graphql(`
 export function InstanceActions({ instance, operates }: { instance: Instance; operates: boolean }) {
   const { id, rootId, process } = instance;
   const navigate = useNavigate();
-  const migrates = useViewer().may("MIGRATE", process.key);
+  const viewer = useViewer();
+  const migrates = viewer.may("MIGRATE", process.key);
   const [live, isResting] = [isLive(instance), instance.status === "SUSPENDED" || instance.quarantined];
   const migration = address(`${processAddress(process.key)}/migrate`, {
     from: process.version,
@@ -103,6 +105,14 @@ export function InstanceActions({ instance, operates }: { instance: Instance; op
             operates &&
             isResting && { label: t.resume, act: () => attempt(() => mutate(Resume, { id: rootId })) },
           live && operates && { label: t.cancel, danger: true, dialog: cancel },
+          viewer.isAdmin &&
+            id === rootId && {
+              label: erasureWords.eraseData,
+              danger: true,
+              dialog: (close) => (
+                <ErasureDialog subject={{ instanceId: id }} name={referenceOf(instance)} onClose={close} />
+              ),
+            },
         ]}
       />
     </>

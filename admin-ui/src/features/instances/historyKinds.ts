@@ -60,6 +60,7 @@ const kinds = messages({
   INCIDENT_SKIPPED: ["Incident skipped", "跳过故障"],
   ROW_WRITTEN: ["Row written", "写入数据表"],
   DECISION_MADE: ["Decision made", "执行决策"],
+  DATA_ERASED: ["Personal data erased", "个人数据已擦除"],
   WARNED: ["Warning", "警告"],
 });
 

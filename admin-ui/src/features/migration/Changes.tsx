@@ -50,7 +50,8 @@ const IDENTIFYING = ["id", "name", "from", "to"];
 
 function titleOf({ subject, id, name, before, after }: Difference, nameOf: NameOf) {
   const { from, to } = (after ?? before ?? {}) as { from?: string; to?: string };
-  return subject === "FLOW" && from && to ? `${nameOf(from)} → ${nameOf(to)}` : (name ?? id);
+  if (subject === "FLOW" && from && to) return `${nameOf(from)} → ${nameOf(to)}`;
+  return name ?? (subject === "PROCESS" || subject === "FORM" ? id : nameOf(id));
 }
 
 const textOf = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));

@@ -3,7 +3,9 @@
 import { Checkbox, List, Modal, PasswordInput, Text, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { type ResultOf, graphql, mutate } from "@/api";
+import { ErasureDialog, erasureWords } from "@/features/data/ErasureDialog";
 import { messages } from "@/language";
+import { useViewer } from "@/session/viewer";
 import { ActionMenu } from "@/ui/Actions";
 import { deletion } from "@/ui/deletion";
 import { FormDialog } from "@/ui/FormDialog";
@@ -74,6 +76,7 @@ const Transfer = graphql(`
 
 export function UserActions({ user }: { user: ManagedUser }) {
   const { id } = user;
+  const isViewer = useViewer().id === id;
   const [invitation, setInvitation] = useState<ResultOf<typeof Invite>["inviteUser"]>();
   const [refused, setRefused] = useState<{ taskId: string; reason: string }[]>([]);
   const titled = (action: string) => `${action}: ${nameOf(user)}`;
@@ -167,6 +170,11 @@ export function UserActions({ user }: { user: ManagedUser }) {
           user.enabled
             ? deletion(nameOf(user), t.disableHint, () => setEnabled(false), t.disable)
             : { label: t.enable, act: () => attempt(() => setEnabled(true)) },
+          !isViewer && {
+            label: erasureWords.erase,
+            danger: true,
+            dialog: (close) => <ErasureDialog subject={{ userId: id }} name={nameOf(user)} onClose={close} />,
+          },
         ]}
       />
       {invitation && (

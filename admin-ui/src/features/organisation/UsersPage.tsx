@@ -99,14 +99,18 @@ export default function UsersPage() {
                     second={[user.name && user.username, user.email].filter(Boolean).join(" · ")}
                   />
                 </div>
-                {!user.enabled && <Tag tone="warning">{fields.disabled}</Tag>}
+                {user.isErased ? (
+                  <Tag>{fields.erased}</Tag>
+                ) : (
+                  !user.enabled && <Tag tone="warning">{fields.disabled}</Tag>
+                )}
               </Group>
             ),
           },
           { title: fields.roles, cell: (user) => <Tags of={user.roles} /> },
           { title: fields.department, cell: (user) => user.department?.path, desktopOnly: true },
           { title: fields.manager, cell: (user) => user.manager && nameOf(user.manager), desktopOnly: true },
-          { title: "", cell: (user) => <UserActions user={user} /> },
+          { title: "", cell: (user) => !user.isErased && <UserActions user={user} /> },
         ]}
       />
     </Page>

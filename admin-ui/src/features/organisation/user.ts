@@ -11,6 +11,7 @@ export const ManagedUser = graphql(`
     email
     roles
     enabled
+    isErased
     manager {
       id
       username
@@ -41,5 +42,6 @@ export const fields = messages({
   manager: ["Manager", "直属上级"],
   department: ["Department", "部门"],
   enabled: ["Enabled", "已启用"],
+  erased: ["Erased", "已擦除"],
   disabled: ["Disabled", "已停用"],
 });

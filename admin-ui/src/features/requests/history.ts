@@ -75,6 +75,7 @@ const t = messages({
   repaired: ["Repaired the request", "修复申请"],
   restarted: ["Reopened", "重新开启"],
   suspended: ["Suspended the request", "暂停申请"],
+  erased: ["Personal data was erased", "个人数据已擦除"],
   resumed: ["Resumed the request", "恢复申请"],
 });
 
@@ -103,6 +104,8 @@ export function tell(
       return { text: t.suspended };
     case "INSTANCE_RESUMED":
       return { text: t.resumed };
+    case "DATA_ERASED":
+      return isRoot ? { text: t.erased } : undefined;
     case "TASK_COMPLETED":
     case "TASK_SIGNED": {
       const isResubmission = !outcome && (entry.round ?? 1) > 1 && entry.actor?.username === initiator?.username;

@@ -2,7 +2,11 @@ import { IconBuildings } from "@tabler/icons-react";
 import { feature, operator } from "@/shell/feature";
 
 export default feature({
-  pages: [{ path: "/tenants", allowed: operator, load: () => import("./TenantsPage") }],
+  pages: [
+    { path: "/tenants", allowed: operator, load: () => import("./TenantsPage") },
+    { path: "/tenants/:slug", allowed: operator, load: () => import("./TenantPage") },
+    { path: "/import-tenant", allowed: operator, load: () => import("./ImportPage") },
+  ],
   links: [
     {
       section: "platform",

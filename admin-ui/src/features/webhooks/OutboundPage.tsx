@@ -17,7 +17,8 @@ import { Section } from "@/ui/Section";
 import { formatDateTime } from "@/ui/Time";
 import { words } from "@/ui/words";
 import { Deliveries, DeliveryFields, describeAttempt } from "./Deliveries";
-import { type Outbound, OutboundDialog, OutboundFields, UpdateOutbound, outboundWords } from "./OutboundDialog";
+import { eventWords } from "./EventChoice";
+import { type Outbound, OutboundDialog, OutboundFields, UpdateOutbound } from "./OutboundDialog";
 import { Enabled, hookWords, rotation, switching, useIssuedSecret } from "./signing";
 
 const t = messages({
@@ -107,9 +108,9 @@ function Shown({ hook }: { hook: Outbound }) {
       <Section>
         <Facts
           of={[
-            [outboundWords.events, <Tags of={hook.events} />],
-            [outboundWords.processes, <Tags of={hook.processes} otherwise={words.all} />],
-            [outboundWords.variables, <Tags of={hook.variables} otherwise={words.none} />],
+            [eventWords.events, <Tags of={hook.events} />],
+            [eventWords.processes, <Tags of={hook.processes} otherwise={words.all} />],
+            [eventWords.variables, <Tags of={hook.variables} otherwise={words.none} />],
             [hookWords.oldSecretUntil, hook.previousSecretExpiresAt && formatDateTime(hook.previousSecretExpiresAt)],
           ]}
         />

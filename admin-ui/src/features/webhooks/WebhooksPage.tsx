@@ -12,6 +12,8 @@ import { Section } from "@/ui/Section";
 import { Tag } from "@/ui/StatusBadge";
 import { usePaged } from "@/ui/usePaged";
 import { words } from "@/ui/words";
+import { eventWords } from "./EventChoice";
+import { Feeds } from "./Feeds";
 import { InboundDialog, InboundFields, describeAction, inboundWords } from "./InboundDialog";
 import { OutboundDialog, OutboundFields, outboundWords } from "./OutboundDialog";
 import { Enabled, hookWords, useIssuedSecret } from "./signing";
@@ -92,7 +94,7 @@ export default function WebhooksPage() {
               title: words.name,
               cell: ({ url, description }) => <TwoLines first={description || url} second={description && url} />,
             },
-            { title: outboundWords.events, desktopOnly: true, cell: ({ events }) => <Tags of={events} /> },
+            { title: eventWords.events, desktopOnly: true, cell: ({ events }) => <Tags of={events} /> },
             {
               title: words.status,
               align: "right",
@@ -119,6 +121,7 @@ export default function WebhooksPage() {
           ]}
         />
       </Section>
+      <Feeds />
       {secretDialog}
     </Page>
   );

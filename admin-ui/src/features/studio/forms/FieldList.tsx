@@ -8,7 +8,7 @@ import { formFields } from "../draft/variables";
 import { useWorkbench } from "../draft/workbench";
 import { freshId } from "../model/bpmn";
 import { type Component, type Form, labelOfComponent } from "../model/fields";
-import { type Bound, RemoveButton, Tags, useEdit } from "../panel/controls";
+import { type Bound, Choice, RemoveButton, Tags, useEdit } from "../panel/controls";
 import classes from "../studio.module.css";
 import { keyFor } from "./naming";
 import { TableSource } from "./TableSource";
@@ -27,6 +27,10 @@ const t = messages({
   other: ["Set in the form editor", "请在表单编辑器中设置"],
   label: ["Label", "标签"],
   required: ["Required", "必填"],
+  personal: ["Personal", "个人数据"],
+  erasedWith: ["Erased with", "随谁一同擦除"],
+  requester: ["The requester", "发起人"],
+  actor: ["Whoever entered it", "填写者"],
   options: ["Options", "选项"],
   optionHint: ["Type one, then Enter", "输入后按回车"],
   newField: ["New field", "新字段"],
@@ -69,6 +73,11 @@ function FieldRow({
 }: Bound<Component> & { siblings: Component[]; onUp?: () => void; onRemove: () => void }) {
   const relabel = useEdit((label: string) => onChange({ ...field, ...labelled(field, label) }), true);
   const require = useEdit((required: boolean) => onChange({ ...field, validate: { ...field.validate, required } }));
+  const personal = field.properties?.personal;
+  const isPersonal = Boolean(personal) && personal !== "false";
+  const setOwner = (personal?: string) => onChange({ ...field, properties: { ...field.properties, personal } });
+  const markPersonal = useEdit((isWanted: boolean) => setOwner(isWanted ? "true" : undefined));
+  const people = siblings.filter((other) => kindOf(other) === "person");
   const option = (label: string) => field.values?.find((it) => it.label === label) ?? { label, value: label };
   return (
     <Stack gap={6} className={classes.row} role="group" aria-label={labelOfComponent(field)}>
@@ -87,10 +96,16 @@ function FieldRow({
         )}
         <RemoveButton onClick={onRemove} />
       </Group>
-      <Group justify="space-between" pr={6}>
-        <Text size="xs" c="dimmed">
+      <Group gap="sm" pr={6}>
+        <Text size="xs" c="dimmed" me="auto">
           {t[kindOf(field) ?? "other"]}
         </Text>
+        <Checkbox
+          size="xs"
+          label={t.personal}
+          checked={isPersonal}
+          onChange={(event) => markPersonal(event.target.checked)}
+        />
         {field.key && (
           <Checkbox
             size="xs"
@@ -100,6 +115,18 @@ function FieldRow({
           />
         )}
       </Group>
+      {isPersonal && (
+        <Choice
+          label={t.erasedWith}
+          value={personal ?? ""}
+          options={[
+            ["true", t.requester],
+            ["actor", t.actor],
+            ...people.map((other): [string, string] => [other.key ?? "", labelOfComponent(other)]),
+          ]}
+          onChange={setOwner}
+        />
+      )}
       {kindOf(field) === "row" && <TableSource value={field} onChange={onChange} siblings={siblings} />}
       {field.values && kindOf(field) !== "row" && (
         <Tags

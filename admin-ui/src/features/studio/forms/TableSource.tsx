@@ -59,7 +59,7 @@ export function TableSource({ value: field, onChange, siblings }: Bound<Componen
       <Choice
         label={t.table}
         value={properties.table ?? ""}
-        onChange={(table) => onChange({ ...field, properties: { table } })}
+        onChange={(table) => onChange({ ...field, properties: { table, personal: properties.personal } })}
         options={[["", t.choose], ...tables.map(({ key, name }): [string, string] => [key, name ?? key])]}
       />
       {columns.length > 0 && (

@@ -2,12 +2,14 @@
 
 import { Text } from "@mantine/core";
 import { messages } from "@/language";
+import { variablesOf } from "../draft/variables";
+import { useWorkbench } from "../draft/workbench";
 import { type Element, type Flow, is } from "../model/bpmn";
 import { extensions, list, set, setting } from "../model/settings";
 import { outcomeOf, outcomesOf, setOutcome } from "../model/tasks";
 import { outcomeName } from "../wording";
 import { ConditionBox } from "./ConditionBox";
-import { Choice, Flag, ofSetting, Part, TextBox } from "./controls";
+import { Choice, Flag, ofSetting, Part, Tags, TextBox } from "./controls";
 import { NamedValues, ofExpression } from "./DataParts";
 import { ofPeople, PeopleBoxes } from "./People";
 
@@ -25,6 +27,12 @@ const t = messages({
   takeBack: ["An approver may take a decision back", "审批人可以撤回决定"],
   variables: ["Variables at the start", "初始变量"],
   addVariable: ["Add a variable", "添加变量"],
+  personal: ["Personal data", "个人数据"],
+  personalVariables: ["Variables that are erased with a person", "随人员一同擦除的变量"],
+  personalHint: [
+    "Each is the requester's. Write phone:actor if it is about whoever entered it, or salary:employee if that variable names the person.",
+    "默认属于发起人。若属于填写者，写作 phone:actor；若由另一变量指明其人，写作 salary:employee。",
+  ],
   limits: ["Limits", "限制"],
   keep: ["Proposed time to keep ended requests", "建议的已结束申请保留时长"],
   transitions: ["Most flows that one request may take", "单个申请最多经过的连线数"],
@@ -43,6 +51,8 @@ export function ProcessParts({ process }: { process: Element }) {
     ofPeople(process, "camunda:candidateStarterUsers"),
     ofPeople(process, "camunda:candidateStarterGroups"),
   ];
+  const personal = list(process, "stepwell:personal");
+  const variables = [...variablesOf(useWorkbench()).keys()].filter((name) => !/\.|^(initiator|actor)$/.test(name));
   const forbidden = list(process, "stepwell:forbid");
   const allow = (withdrawal: string, isAllowed: boolean) =>
     set(
@@ -70,6 +80,15 @@ export function ProcessParts({ process }: { process: Element }) {
       </Part>
       <Part title={t.variables} isInUse={extensions(process, "stepwell:variable").length}>
         <NamedValues element={process} name="stepwell:variable" title="" addLabel={t.addVariable} />
+      </Part>
+      <Part title={t.personal} isInUse={personal.length}>
+        <Tags
+          label={t.personalVariables}
+          description={t.personalHint}
+          suggestions={variables}
+          value={personal}
+          onChange={(names) => set(process, "stepwell:personal", names.join(", "))}
+        />
       </Part>
       <Part title={t.limits}>
         <TextBox label={t.keep} placeholder="P180D" {...ofSetting(process, "camunda:historyTimeToLive")} />

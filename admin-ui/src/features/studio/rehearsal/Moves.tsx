@@ -7,6 +7,7 @@ import { messages } from "@/language";
 import { useViewer } from "@/session/viewer";
 import { ErrorAlert, sentence } from "@/ui/ErrorAlert";
 import { formatDateTime } from "@/ui/Time";
+import { useNames } from "@/ui/useNames";
 import { UserPicker } from "@/ui/UserPicker";
 import { requestForm, startOf } from "../draft/variables";
 import { useWorkbench } from "../draft/workbench";
@@ -110,13 +111,14 @@ function useFilledForm(schema: unknown, data: unknown) {
 export function StartCard({ make }: { make: Make }) {
   const bench = useWorkbench();
   const [as, setAs] = useState(useViewer().username);
+  const nameFor = useNames([as]);
   const form = requestForm(bench);
   const { view, filled } = useFilledForm(form && asSeenAt(startOf(bench)!, form), {});
   return (
     <MoveCard
       title={t.request}
       make={make}
-      choices={[[t.start, () => filled({ description: t.started(as), start: bench.key, as })]]}
+      choices={[[t.start, () => filled({ description: t.started(nameFor(as)), start: bench.key, as })]]}
     >
       <UserPicker by="username" label={t.requester} value={as} onChange={(it) => it && setAs(it)} />
       {view}
@@ -127,10 +129,11 @@ export function StartCard({ make }: { make: Make }) {
 function TaskCard({ wait, title, make }: { wait: Wait; title: string; make: Make }) {
   const viewer = useViewer();
   const [as, setAs] = useState(wait.people[0] ?? viewer.username);
+  const nameFor = useNames([as, ...wait.people]);
   const { view, filled } = useFilledForm(wait.form, wait.data);
   const choice = (label: string, outcome?: string): Choice => [
     label,
-    () => filled({ description: `${as} · ${title} · ${label}`, complete: wait.elementId, as, outcome }),
+    () => filled({ description: `${nameFor(as)} · ${title} · ${label}`, complete: wait.elementId, as, outcome }),
   ];
   const choices =
     wait.outcomes.length > 0 ? wait.outcomes.map((outcome) => choice(outcomeName(outcome), outcome)) : [choice(t.done)];
@@ -139,7 +142,7 @@ function TaskCard({ wait, title, make }: { wait: Wait; title: string; make: Make
       <UserPicker
         by="username"
         label={t.actor}
-        description={t.waitsFor(wait.people)}
+        description={t.waitsFor(wait.people.map(nameFor))}
         value={as}
         onChange={(it) => it && setAs(it)}
       />

@@ -3,6 +3,7 @@
 import { IconAlertCircle, IconAlertTriangle, IconCheck } from "@tabler/icons-react";
 import { createContext, type CSSProperties, Fragment, memo, type ReactNode, use, useEffect, useRef } from "react";
 import { messages } from "@/language";
+import { useNames } from "@/ui/useNames";
 import { conditionFields } from "../draft/variables";
 import { useWorkbench, type Workbench } from "../draft/workbench";
 import { addBranch } from "../model/blockEdits";
@@ -14,7 +15,7 @@ import { outcomeOf, REJECTED } from "../model/tasks";
 import { type Finding, headlineOf, isError, type Marks } from "../proof/findings";
 import { conditionInWords, names, outcomeName, titleOf } from "../wording";
 import { restructure } from "./editing";
-import { lookOf, LOOKS, summaryOf } from "./look";
+import { lookOf, LOOKS, summaryOf, usersOn } from "./look";
 import { Plus } from "./Plus";
 import classes from "./steps.module.css";
 
@@ -109,13 +110,14 @@ function Card({ element, look, title, summary, standsFor = [], children }: CardP
 
 function NodeCard({ node, flows = [], exits = [] }: { node: Element; flows?: Flow[]; exits?: Flow[] }) {
   const { bench, fields } = use(Around);
+  const nameFor = useNames(usersOn(node));
   const standsFor = [...flows, ...exits, ...exits.map((exit) => exit.targetRef)];
   return (
     <Card
       element={node}
       look={lookOf(node)}
       title={titleOf(node)}
-      summary={summaryOf(node, bench, fields)}
+      summary={summaryOf(node, bench, fields, nameFor)}
       standsFor={standsFor}
     >
       {exits.map((exit) => (

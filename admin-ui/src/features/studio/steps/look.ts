@@ -63,13 +63,23 @@ export function lookOf(node: Element) {
   return LOOKS[builtInOf(node) ?? (is(node, "ScriptTask") ? "script" : "other")];
 }
 
+type NameFor = (username: string) => string;
+
 const listed = (users: string[], roles: string[]) => [...users, ...roles.map(t.role)].join(t.comma);
 
-function assigned(task: Element, fields: Field[]): string {
+/** The usernames that a step's card lists. */
+export function usersOn(node: Element): string[] {
+  if (!is(node, "UserTask")) return [];
+  if (purposeOf(node) === "copy") return people(node, "stepwell:copyUsers");
+  const assignment = assignmentOf(node);
+  return assignment.to === "people" ? assignment.users : [];
+}
+
+function assigned(task: Element, fields: Field[], nameFor: NameFor): string {
   const assignment = assignmentOf(task);
   switch (assignment.to) {
     case "people":
-      return listed(assignment.users, assignment.roles);
+      return listed(assignment.users.map(nameFor), assignment.roles);
     case "manager":
       return assignments.levelName(assignment.level);
     case "field":
@@ -79,18 +89,18 @@ function assigned(task: Element, fields: Field[]): string {
   }
 }
 
-function aboutTask(task: Element, fields: Field[]): string {
+function aboutTask(task: Element, fields: Field[], nameFor: NameFor): string {
   const purpose = purposeOf(task);
-  if (purpose === "copy") return listed(people(task, "stepwell:copyUsers"), people(task, "stepwell:copyGroups"));
-  const [who, vote] = [assigned(task, fields), setting(task, "stepwell:vote") || "all"];
+  if (purpose === "copy") return listed(usersOn(task).map(nameFor), people(task, "stepwell:copyGroups"));
+  const [who, vote] = [assigned(task, fields, nameFor), setting(task, "stepwell:vote") || "all"];
   return who && purpose === "vote" ? `${vote === "all" || vote === "any" ? t[vote] : t.some(vote)}: ${who}` : who;
 }
 
 /** What is set, or else what is still to do. */
-export function summaryOf(node: Element, bench: Workbench, fields: Field[]): { text: string; isToDo: boolean } {
+export function summaryOf(node: Element, bench: Workbench, fields: Field[], nameFor: NameFor) {
   const either = (text: string, toDo: string) => ({ text: text || toDo, isToDo: !text });
   const definition = node.eventDefinitions?.[0];
-  if (is(node, "UserTask")) return either(aboutTask(node, fields), t.nobody);
+  if (is(node, "UserTask")) return either(aboutTask(node, fields, nameFor), t.nobody);
   if (is(node, "StartEvent") && !definition) {
     const own = fieldsOf(bench.form(formIdOf(node))).filter((field) => !field.isColumn);
     return either(own.map(({ label }) => label).join(t.comma), t.noFields);

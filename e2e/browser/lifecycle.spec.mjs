@@ -1,0 +1,150 @@
+// Tenants' shares, and their data from retention and erasure to leaving.
+
+import { claimsOffice } from "./claims.mjs";
+import { act, button, field, fill, go, row, submit } from "./cockpit.mjs";
+import { expect, inspect, screenshot, signIn, test } from "./fixtures.mjs";
+
+const PASSPHRASE = "a long 口令 for the move";
+
+const tab = (page, name) => page.getByRole("tab", { name }).click();
+const meter = (page, name) => page.getByRole("group", { name });
+
+async function exportArchive(page) {
+  const download = page.waitForEvent("download");
+  await submit(page, "Export", { Passphrase: PASSPHRASE, "Passphrase again": PASSPHRASE });
+  return download;
+}
+
+test("the operator limits, suspends, exports, deletes and imports a tenant", async ({
+  page,
+  server,
+  consoleErrors,
+}) => {
+  const office = await claimsOffice(server);
+  const { id } = await office.claim("Trade fair");
+  const dialog = page.getByRole("dialog");
+  await signIn(page, "", "operator");
+
+  await act(page, "acme", "Edit limits");
+  await fill(dialog, { "Running instances": "0" });
+  await button(dialog, "Save").click();
+  await expect(field(dialog, "Running instances")).toHaveAccessibleDescription(/from 1 to/);
+  await submit(page, "Save", { "Running instances": "1" });
+  await expect(row(page, "acme")).toContainText("Limit reached");
+  await screenshot(page, "tenants-usage");
+
+  await row(page, "acme").getByRole("link").click();
+  await expect(meter(page, "Running instances")).toContainText("1 of 1");
+  await act(page, "acme", "Suspend");
+  await submit(page, "Suspend", { Reason: "Unpaid" });
+  await expect(page.getByText("Suspended", { exact: true })).toBeVisible();
+  await inspect(page, "tenant");
+  await act(page, "acme", "Resume");
+  await expect(page.getByText("Active", { exact: true })).toBeVisible();
+
+  await act(page, "acme", "Export");
+  await screenshot(page, "tenant-export");
+  const archive = await (await exportArchive(page)).path();
+  await expect(page.getByText("Suspended", { exact: true })).toBeVisible();
+
+  await act(page, "acme", "Delete");
+  await fill(dialog, { "To confirm, type acme": "acne" });
+  await button(dialog, "Delete").click();
+  await expect(dialog).toContainText("That is not acme.");
+  await submit(page, "Delete", { "To confirm, type acme": "acme" });
+  await expect(page.getByText("There is no such tenant")).toBeVisible();
+
+  await go(page, "Tenants");
+  await page.getByRole("link", { name: "Import" }).click();
+  await page.getByLabel("Drop an archive here").setInputFiles(archive);
+  await fill(page, { Passphrase: "not the passphrase", "Short name": "moved" });
+  await button(page, "Check the archive").click();
+  await expect(page.getByRole("main")).toContainText(/passphrase/);
+  await expect(button(page, "Import")).toHaveCount(0);
+  await fill(page, { Passphrase: PASSPHRASE });
+  await button(page, "Check the archive").click();
+  await expect(button(page, "Import")).toBeVisible();
+  expect(consoleErrors.splice(0)).toEqual([expect.stringMatching(/status of 4\d\d/)]);
+  await inspect(page, "tenant-import");
+  await button(page, "Import").click();
+  await page.getByRole("link", { name: "Open the tenant" }).click();
+  await act(page, "acme", "Resume");
+  await expect(page.getByText("Active", { exact: true })).toBeVisible();
+  const ann = await office.ann.signIn("moved", "ann");
+  expect((await ann.query(`{ instance(id: "${id}") { status } }`)).instance.status).toBe("RUNNING");
+
+  await go(page, "Audit log");
+  await expect(row(page, "Tenant suspended").last()).toContainText("Unpaid");
+  await expect(row(page, "Tenant deleted")).toContainText("acme");
+});
+
+test("an administrator erases a person and a request, exports, and turns retention on", async ({ page, server }) => {
+  const office = await claimsOffice(server);
+  const [first, second] = [await office.claim("Trade fair"), await office.claim("Dentist")];
+  await office.admin.mutate("cancelInstance", { id: first.id });
+  const dialog = page.getByRole("dialog");
+
+  await signIn(page, "acme", "boss", { at: `/instances/${second.id}` });
+  await act(page, "EXP-0002", "Erase its data");
+  await expect(dialog).toContainText("will be cancelled");
+  await submit(page, "Erase", { [`To confirm, type ${second.id}`]: second.id });
+  await expect(row(page, second.id)).toContainText("Finished");
+
+  await go(page, "Users");
+  await act(page, "ann", "Erase");
+  await expect(dialog).toContainText("ann@example.com");
+  await inspect(page, "erasure");
+  await submit(page, "Erase", { "To confirm, type ann": "ann" });
+  await expect(row(page, "A person")).toContainText("Finished");
+  await screenshot(page, "erasures");
+  await go(page, "Users");
+  await expect(page.getByText("Erased", { exact: true })).toBeVisible();
+  await expect(page.getByRole("main")).not.toContainText("Ann Lee");
+
+  await go(page, "Usage and data");
+  await expect(meter(page, "Running instances")).toContainText("0 of");
+  await screenshot(page, "usage");
+  await tab(page, "Export");
+  await button(page, "Export").click();
+  expect((await exportArchive(page)).suggestedFilename()).toMatch(/^acme-.*\.tar\.gz$/);
+
+  await tab(page, "Retention");
+  await page.getByRole("switch").check();
+  await page.getByLabel("Period of Expense claim").selectOption("A number of days");
+  await fill(page, { "Days to keep Expense claim": "0" });
+  await inspect(page, "retention");
+  await button(page, "Preview and save").click();
+  await expect(row(dialog, "Expense claim").getByRole("cell").last()).toHaveText("2");
+  await screenshot(page, "retention-preview");
+  await submit(page, "Save and remove");
+  await expect(page.getByRole("main")).toContainText(/Instances removed so far\s*2/);
+});
+
+test("a page outlasts an outage, and a suspended tenant's people are told so", async ({ page, server }) => {
+  await server.tenant("acme");
+  const comeBack = () => page.evaluate(() => globalThis.dispatchEvent(new Event("online")));
+  await page.clock.install();
+  await signIn(page, "acme", "boss", { at: "/webhooks" });
+  await button(page, "New feed").click();
+  await submit(page, "Create", { Description: "Warehouse", Events: ["instance.*"] });
+  await expect(row(page, "Warehouse")).toContainText("instance.*");
+  await screenshot(page, "feeds");
+
+  const errors = [{ message: "The database cannot be reached.", extensions: { code: "UNAVAILABLE" } }];
+  await page.route("/graphql", (route) => route.fulfill({ json: { errors } }));
+  await comeBack();
+  await expect(page.getByText("this page may be out of date")).toBeVisible();
+  await expect(page.getByText("Unavailable for now")).toHaveCount(3);
+  await expect(row(page, "Warehouse")).toBeVisible();
+  await screenshot(page, "outage");
+  await page.unroute("/graphql");
+  await page.clock.fastForward(5000);
+  await expect(page.getByRole("alert")).toHaveCount(0);
+
+  await (await server.operator()).query(`mutation { suspendTenant(slug: "acme") { id } }`);
+  await comeBack();
+  await expect(page.getByRole("alert")).toContainText("suspended");
+  await screenshot(page, "suspended");
+  await button(page, "Sign out").click();
+  await expect(page.getByLabel("Username")).toBeVisible();
+});
