@@ -1,8 +1,8 @@
 // The frame around every page: a side bar on a desktop; a top bar, tabs and a drawer on a phone.
 
-import { Alert, Drawer, UnstyledButton } from "@mantine/core";
+import { Alert, UnstyledButton } from "@mantine/core";
 import { IconMenu2 } from "@tabler/icons-react";
-import { useState } from "react";
+import { lazy, Suspense, useState } from "react";
 import { NavLink, Outlet, ScrollRestoration } from "react-router";
 import { translate } from "@/language";
 import { useViewer } from "@/session/viewer";
@@ -12,6 +12,8 @@ import type { NavigationLink } from "./feature";
 import { navigationFor } from "./features";
 import { t } from "./messages";
 import classes from "./Shell.module.css";
+
+const MenuDrawer = lazy(() => import("./MenuDrawer"));
 
 const TABS_ON_A_PHONE = 3;
 
@@ -62,16 +64,7 @@ export function Shell({ isStale }: { isStale: boolean }) {
           <span>{t.menu}</span>
         </UnstyledButton>
       </nav>
-      <Drawer
-        opened={isMenuOpen}
-        onClose={closeMenu}
-        title={t.menu}
-        position="right"
-        size={280}
-        classNames={{ content: classes.drawer, header: classes.drawer, body: classes.drawerBody }}
-      >
-        {navigation}
-      </Drawer>
+      <Suspense>{isMenuOpen && <MenuDrawer onClose={closeMenu}>{navigation}</MenuDrawer>}</Suspense>
       <ScrollRestoration />
     </div>
   );

@@ -1,7 +1,8 @@
 import { Button, Group, Modal, Stack, type ModalProps } from "@mantine/core";
 import { useForm, type UseFormInput, type UseFormReturnType } from "@mantine/form";
-import { useEffect, useState, type ReactNode } from "react";
+import type { ReactNode } from "react";
 import { ErrorAlert } from "./ErrorAlert";
+import { useFocusBack } from "./useFocusBack";
 import { useSubmit } from "./useSubmit";
 import { words } from "./words";
 
@@ -24,9 +25,7 @@ export function FormDialog<Values extends Record<string, unknown>>(props: Props<
   const { title, submitLabel = words.save, onClose, danger, isReady = true, size, children } = props;
   const form = useForm<Values>({ initialValues: props.initial, validate: props.validate });
   const { onSubmit, isBusy, error } = useSubmit(form, (values) => props.onSubmit(values).then(onClose));
-  // Mantine gives the focus back when a dialog closes, but not when it is unmounted.
-  const [opener] = useState(document.activeElement as HTMLElement | null);
-  useEffect(() => () => opener?.focus(), [opener]);
+  useFocusBack();
 
   return (
     <Modal opened title={title} size={size} onClose={onClose} closeOnClickOutside={!form.isDirty()}>
