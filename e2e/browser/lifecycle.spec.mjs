@@ -95,7 +95,7 @@ test("an administrator erases a person and a request, exports, and turns retenti
   await expect(dialog).toContainText("ann@example.com");
   await inspect(page, "erasure");
   await submit(page, "Erase", { "To confirm, type ann": "ann" });
-  await expect(row(page, "A person")).toContainText("Finished");
+  await expect(row(page, "Erased person")).toContainText("Finished");
   await screenshot(page, "erasures");
   await go(page, "Users");
   await expect(page.getByText("Erased", { exact: true })).toBeVisible();

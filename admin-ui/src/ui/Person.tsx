@@ -2,6 +2,9 @@ import { Group, Text } from "@mantine/core";
 import classes from "./ui.module.css";
 import { words } from "./words";
 
+/** How the username of someone who has been erased begins. A number follows. */
+const PSEUDONYM = /^erased:/;
+
 export interface Named {
   username: string;
   name?: string | null;
@@ -9,7 +12,7 @@ export interface Named {
 
 /** Where there is no user, the server acted by itself. */
 export function nameOf(user: Named | null | undefined) {
-  return user ? user.name || user.username : words.system;
+  return user ? user.name || user.username.replace(PSEUDONYM, words.erasedPerson) : words.system;
 }
 
 export function Initials({ user, size = 24 }: { user: Named | null | undefined; size?: number }) {

@@ -2,6 +2,7 @@
 
 import { useEffect, useState } from "react";
 import { ask, graphql } from "@/api";
+import { nameOf } from "./Person";
 
 const MAX_PEOPLE_NAMED = 20;
 
@@ -30,5 +31,5 @@ export function useNames(usernames: readonly string[]) {
     if (wanted.length === 0) return;
     void Promise.all(wanted.map(lookUp)).then((found) => setNames((known) => new Map([...known, ...found])));
   }, [unknown]);
-  return (username: string) => names.get(username) || username;
+  return (username: string) => nameOf({ username, name: names.get(username) });
 }

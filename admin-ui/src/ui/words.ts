@@ -27,6 +27,7 @@ export const words = messages({
   next: ["Next", "下一页"],
   firstPage: ["First page", "第一页"],
   system: ["System", "系统"],
+  erasedPerson: ["Erased person ", "已擦除人员 "],
   unavailable: ["Unavailable for now", "暂时不可用"],
   overLimit: ["A limit was reached", "已达到限额"],
   unreachable: [

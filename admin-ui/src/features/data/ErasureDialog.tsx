@@ -8,6 +8,7 @@ import { messages } from "@/language";
 import { Facts, Tags } from "@/ui/Facts";
 import { FormDialog } from "@/ui/FormDialog";
 import { Loaded } from "@/ui/Loaded";
+import { nameOf } from "@/ui/Person";
 import { TypedConfirmation, typedAs } from "@/ui/TypedConfirmation";
 import { words } from "@/ui/words";
 
@@ -16,12 +17,12 @@ const t = messages({
   eraseData: ["Erase its data", "擦除其数据"],
   person: [
     (pseudonym: string) =>
-      `Their name, address, comments, files and personal variables go for good. Their decisions stay on record as ${pseudonym}.`,
-    (pseudonym: string) => `其姓名、邮箱、评论、附件和个人变量将被永久擦除。其所做的决定会以化名 ${pseudonym} 保留。`,
+      `Their name, address, comments, files and personal variables go for good. Their decisions stay on record as “${pseudonym}”.`,
+    (pseudonym: string) => `其姓名、邮箱、评论、附件和个人变量将被永久擦除。其所做的决定会以化名“${pseudonym}”保留。`,
   ],
   instance: [
-    "Its comments, files and personal variables go for good, also in all that it called. Its steps and decisions stay on record.",
-    "该实例及其调用的实例中的评论、附件和个人变量将被永久擦除。步骤和决定会保留。",
+    "All its variables, comments and files, and its title, go for good, also in what it called. Its number, and who decided what, stay on record.",
+    "该实例及其调用的实例中的全部变量、评论、附件和标题将被永久擦除。编号以及各人的决定会保留。",
   ],
   requests: ["Requests", "申请"],
   running: ["Still running", "仍在进行"],
@@ -70,7 +71,7 @@ function Reach({ preview, isPerson }: { preview: ResultOf<typeof Preview>["erasu
   const { runningRequests, modelsNamingThem } = preview;
   return (
     <>
-      <Text size="sm">{isPerson ? t.person(preview.pseudonym ?? "") : t.instance}</Text>
+      <Text size="sm">{isPerson ? t.person(nameOf({ username: preview.pseudonym ?? "" })) : t.instance}</Text>
       <Facts
         columns={3}
         of={[
@@ -85,7 +86,7 @@ function Reach({ preview, isPerson }: { preview: ResultOf<typeof Preview>["erasu
         columns={1}
         of={[
           [t.names, preview.names.length > 0 && <Tags of={preview.names} />],
-          [t.variables, <Tags of={preview.personalVariables} otherwise={words.none} />],
+          [t.variables, isPerson && <Tags of={preview.personalVariables} otherwise={words.none} />],
         ]}
       />
       {!isPerson && runningRequests > 0 && <Alert color="yellow">{t.isCancelled}</Alert>}

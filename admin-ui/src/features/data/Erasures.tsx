@@ -32,6 +32,10 @@ const t = messages({
     (examined: string, changed: string) => `Instances examined: ${examined}, changed: ${changed}`,
     (examined: string, changed: string) => `已检查 ${examined} 个实例，修改 ${changed} 个`,
   ],
+  unreadable: [
+    (count: string) => `Damaged, and left as they are: ${count}`,
+    (count: string) => `有 ${count} 个实例已损坏，未作处理`,
+  ],
   by: ["Asked for by", "操作人"],
   none: ["Nothing has been erased", "还没有擦除记录"],
   noneHint: [
@@ -54,6 +58,7 @@ const List = graphql(`
         total
         examined
         changed
+        unreadable
         startedAt
         startedBy {
           username
@@ -75,7 +80,7 @@ function Subject({ user, instanceId }: Erasure) {
   return <TwoLines first={<TextLink to={`/instances/${instanceId}`}>{instanceId}</TextLink>} second={terms.instance} />;
 }
 
-function Headway({ stage, total, examined, changed }: Erasure) {
+function Headway({ stage, total, examined, changed, unreadable }: Erasure) {
   const percent = stage === "INSTANCES" ? Math.round((100 * examined) / Math.max(1, total, examined)) : 100;
   return (
     <Stack gap={4} miw="9em">
@@ -86,6 +91,11 @@ function Headway({ stage, total, examined, changed }: Erasure) {
       <Text size="xs" c="dimmed">
         {t.counts(formatCount(examined), formatCount(changed))}
       </Text>
+      {unreadable > 0 && (
+        <Text size="xs" c="var(--bad)">
+          {t.unreadable(formatCount(unreadable))}
+        </Text>
+      )}
     </Stack>
   );
 }

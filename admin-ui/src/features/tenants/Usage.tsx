@@ -20,14 +20,17 @@ const consequences = messages({
     "At the limit, nothing new starts until some have ended.",
     "达到限额后，须等部分实例结束才能发起新的实例。",
   ],
-  storageMegabytes: ["At the limit, new requests and uploads are refused.", "达到限额后，新的申请和上传会被拒绝。"],
+  storageMegabytes: [
+    "At the limit, nothing new starts and tables take no new rows.",
+    "达到限额后，无法发起新的实例，也无法向数据表添加数据。",
+  ],
   requestsPerSecond: [
     "Requests beyond the limit are refused, and can be sent again.",
     "超出限额的请求会被拒绝，可稍后重发。",
   ],
   scriptSecondsPerMinute: [
-    "Beyond the limit, work that runs scripts has to wait.",
-    "超出限额后，需要运行脚本的工作须等待。",
+    "Beyond the limit, nothing new starts and timers wait.",
+    "超出限额后，无法发起新的实例，定时器会暂缓。",
   ],
 });
 
