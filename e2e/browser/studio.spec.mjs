@@ -70,7 +70,7 @@ test("an expense approval is built in the step list and run, then given a timer 
   page,
   server,
 }) => {
-  await office(page, server);
+  const { admin } = await office(page, server);
 
   await test.step("the tutorial: form, manager, condition and vote", async () => {
     await expect(page.getByRole("button", { name: /^Contracts/ })).toBeVisible();
@@ -79,6 +79,7 @@ test("an expense approval is built in the step list and run, then given a timer 
     await screenshot(page, "studio-blank");
     await addField(page, "Purpose", "Short text");
     await addField(page, "Amount", "Number");
+    await panel(page).getByRole("group", { name: "Purpose" }).getByLabel("Personal").check();
     await inspect(page, "studio-fields");
 
     await addStep(page, "Request made", "Approval");
@@ -122,6 +123,9 @@ test("an expense approval is built in the step list and run, then given a timer 
     await button(page, "Publish").click();
     await button(page, "Publish version 1").click();
     await expect(page.getByRole("link", { name: "Make a request" })).toBeVisible();
+    const { users } = await admin.query(`{ users(filter: { search: "ann" }) { nodes { id } } }`);
+    const preview = `{ erasurePreview(input: { userId: "${users.nodes[0].id}" }) { personalVariables } }`;
+    expect((await admin.query(preview)).erasurePreview.personalVariables).toEqual(["staff-expenses.purpose"]);
   });
 
   await test.step("the tutorial: a request runs through it", async () => {

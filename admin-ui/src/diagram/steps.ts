@@ -69,7 +69,7 @@ function gatewayNames(elements: Element[]) {
   };
 }
 
-function readSteps(xml: string, processKey?: string): Step[] {
+export function readSteps(xml: string, processKey?: string): Step[] {
   const file = parse(xml);
   const process = [...file.getElementsByTagNameNS(BPMN, "process")].find((each) => idOf(each) === processKey);
   const elements = [...(process ?? file).getElementsByTagNameNS(BPMN, "*")];

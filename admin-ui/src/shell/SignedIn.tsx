@@ -6,6 +6,7 @@ import { refreshAll, useData } from "@/api";
 import { credentials, onCredentialsChange, setCredentials } from "@/session/credentials";
 import { MembershipQuery, PLATFORM, ViewerContext, viewerOf, ViewerQuery } from "@/session/viewer";
 import { ErrorAlert } from "@/ui/ErrorAlert";
+import { Page } from "@/ui/Page";
 import { t } from "./messages";
 import { Shell } from "./Shell";
 
@@ -31,10 +32,12 @@ function WithViewer({ loading }: { loading: ReactNode }) {
   if (!error) return loading;
   return (
     <Container size="xs" mt="20vh">
-      <ErrorAlert error={error} onRetry={refreshAll} />
-      <Button variant="subtle" mt="sm" onClick={() => setCredentials(null)}>
-        {t.signOut}
-      </Button>
+      <Page title={t.shutOut}>
+        <ErrorAlert error={error} onRetry={refreshAll} />
+        <Button variant="default" me="auto" onClick={() => setCredentials(null)}>
+          {t.signOut}
+        </Button>
+      </Page>
     </Container>
   );
 }

@@ -11,6 +11,7 @@ export const t = messages({
   light: ["Light theme", "浅色主题"],
   dark: ["Dark theme", "深色主题"],
   signOut: ["Sign out", "退出登录"],
+  shutOut: ["Stepwell cannot be used just now", "目前无法使用 Stepwell"],
   stale: [
     "Stepwell is not answering, so this page may be out of date. It will catch up by itself.",
     "Stepwell 暂时没有响应，页面内容可能已过时，恢复后会自动更新。",

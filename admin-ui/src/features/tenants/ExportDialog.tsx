@@ -19,6 +19,10 @@ const t = messages({
   ],
   copy: ["A copy", "留存副本"],
   copyHint: ["It goes on running here.", "该租户继续在此运行。"],
+  readable: [
+    "Business data in the archive is not encrypted, so keep the file as safe as the database.",
+    "归档中的业务数据未加密，请像保管数据库一样保管此文件。",
+  ],
   audited: ["The tenant's own audit log records the export.", "此次导出会记入该租户自己的审计日志。"],
   passphrase: ["Passphrase", "口令"],
   passphraseHint: [
@@ -62,7 +66,9 @@ export function ExportDialog({ tenant: { slug, name, status }, onClose }: Props)
     >
       {(form) => (
         <>
-          {isOperator && <Text size="sm">{t.audited}</Text>}
+          <Text size="sm">
+            {t.readable} {isOperator && t.audited}
+          </Text>
           {isOperator && status === "ACTIVE" && (
             <Radio.Group label={t.why} {...form.getInputProps("purpose")}>
               <Stack gap="xs" mt="xs">
