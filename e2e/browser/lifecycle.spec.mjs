@@ -59,7 +59,7 @@ test("the operator limits, suspends, exports, deletes and imports a tenant", asy
   await page.getByLabel("Drop an archive here").setInputFiles(archive);
   await fill(page, { Passphrase: "not the passphrase", "Short name": "moved" });
   await button(page, "Check the archive").click();
-  await expect(page.getByRole("main")).toContainText(/passphrase/);
+  await expect(page.getByText("not the one with which the archive was exported")).toBeVisible();
   await expect(button(page, "Import")).toHaveCount(0);
   await fill(page, { Passphrase: PASSPHRASE });
   await button(page, "Check the archive").click();
@@ -71,7 +71,7 @@ test("the operator limits, suspends, exports, deletes and imports a tenant", asy
   await act(page, "acme", "Resume");
   await expect(page.getByText("Active", { exact: true })).toBeVisible();
   const ann = await office.ann.signIn("moved", "ann");
-  expect((await ann.query(`{ instance(id: "${id}") { status } }`)).instance.status).toBe("RUNNING");
+  expect((await ann.query(`{ instance(id: "${id}") { status } }`)).status).toBe("RUNNING");
 
   await go(page, "Audit log");
   await expect(row(page, "Tenant suspended").last()).toContainText("Unpaid");

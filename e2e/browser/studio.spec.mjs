@@ -123,9 +123,9 @@ test("an expense approval is built in the step list and run, then given a timer 
     await button(page, "Publish").click();
     await button(page, "Publish version 1").click();
     await expect(page.getByRole("link", { name: "Make a request" })).toBeVisible();
-    const { users } = await admin.query(`{ users(filter: { search: "ann" }) { nodes { id } } }`);
+    const users = await admin.query(`{ users(filter: { search: "ann" }) { nodes { id } } }`);
     const preview = `{ erasurePreview(input: { userId: "${users.nodes[0].id}" }) { personalVariables } }`;
-    expect((await admin.query(preview)).erasurePreview.personalVariables).toEqual(["staff-expenses.purpose"]);
+    expect((await admin.query(preview)).personalVariables).toEqual(["staff-expenses.purpose"]);
   });
 
   await test.step("the tutorial: a request runs through it", async () => {
