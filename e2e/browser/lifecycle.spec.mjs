@@ -70,7 +70,7 @@ test("the operator limits, suspends, exports, deletes and imports a tenant", asy
   await page.getByRole("link", { name: "Open the tenant" }).click();
   await act(page, "acme", "Resume");
   await expect(page.getByText("Active", { exact: true })).toBeVisible();
-  const ann = await office.ann.signIn("moved", "ann");
+  const ann = await (await server.operator()).signIn("moved", "ann");
   expect((await ann.query(`{ instance(id: "${id}") { status } }`)).status).toBe("RUNNING");
 
   await go(page, "Audit log");
