@@ -78,7 +78,7 @@ journey("a tenant moves to another as a folder, and back without a change", asyn
   assert.equal(refused.status, 1);
   assert.match(
     refused.stdout,
-    /~ process leave, version 2\n[^]*added element check[^]*- view leave\n[^]*FAILED .*It ends/,
+    /~ process leave, version 2\n[^]*added element check[^]*- view leave\n[^]*FAILED .*It ends.*\n {4}\| /,
   );
   assert.deepEqual(await bundle(live.admin), await bundle(test.admin), "the role stayed too");
   edit("processes/leave/leave.scenarios.json", '"review"', '"check"');

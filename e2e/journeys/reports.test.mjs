@@ -255,6 +255,10 @@ journey("a total refuses a field that is on no form and in no request", async (s
   const { admin, ann } = await office(server);
   await fails("INVALID_INPUT", totals(admin, claims({ measure: "amuont" })), /measure.*did you mean `amount`/);
   await fails("INVALID_INPUT", totals(ann, claims({ groupBy: "colour" })), /groupBy.*`colour` is on no form/);
+  const misspelt = claims(where("amont", "AT_LEAST", 1));
+  await fails("INVALID_INPUT", totals(admin, misspelt), /conditions.0.field.*did you mean `amount`/);
+  await fails("INVALID_INPUT", rows(admin, misspelt), /did you mean `amount`/);
+  await fails("INVALID_INPUT", totals(admin, claims(where("$status", "EQUALS", "COMPLETE"))), /one of RUNNING/);
   const unfilled = await totals(admin, claims({ measure: "risk", ...where("amount", "AT_LEAST", 100) }));
   assert.deepEqual([unfilled.overall.count, unfilled.overall.sum], [1, "0"]);
 });

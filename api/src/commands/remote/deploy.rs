@@ -8,7 +8,7 @@ use stepwell_model::{Code, Finding, Resource, Severity};
 use super::client::{Client, Refusal, items_of};
 use super::{Outcome, plain};
 use crate::commands::counted;
-use crate::commands::model_files::{read_resource, render_findings};
+use crate::commands::model_files::{printable, read_resource, render_findings};
 use crate::commands::paths::{bundle_among, missing_ending};
 
 const DEPLOY: &str = "mutation($input: DeployBundleInput!) { deployBundle(input: $input) {
@@ -82,7 +82,8 @@ fn scenarios(all: &[Json]) -> String {
         return String::new();
     }
     let failure = |it: &Json| {
-        format!("FAILED {}:{} {}: {}\n", plain(&it["file"]), it["line"], plain(&it["name"]), plain(&it["failure"]))
+        let lines: Vec<String> = it["failure"].as_str().unwrap_or_default().lines().map(printable).collect();
+        format!("FAILED {}:{} {}: {}\n", plain(&it["file"]), it["line"], plain(&it["name"]), lines.join("\n    | "))
     };
     let failures: Vec<String> = all.iter().filter(|it| !it["failure"].is_null()).map(failure).collect();
     let (passed, all) = (all.len() - failures.len(), counted(all.len(), "scenario", "scenarios"));

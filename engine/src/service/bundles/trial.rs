@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use stepwell_kernel::rehearsal::{Failure, MAX_REHEARSAL_WORK, Stage, read_scenarios};
+use stepwell_kernel::rehearsal::{Failure, MAX_REHEARSAL_WORK, Performance, Stage, read_scenarios};
 use stepwell_model::{Definition, Fragment, Kind, Resource};
 
 use crate::service::deploy::holds_scenarios;
@@ -96,7 +96,12 @@ fn run_file(stage: &mut Stage<'_>, file: &Resource, work_left: &mut u64) -> Vec<
     for scenario in scenarios {
         let allowed = MAX_REHEARSAL_WORK.min(*work_left);
         stage.work_left = allowed;
-        let failure = stage.rehearse(&scenario).failure;
+        let Performance { failure, explanation, .. } = stage.rehearse(&scenario);
+        let explained = |Failure { line, message }| Failure {
+            line,
+            message: [message, explanation].join("\n").trim_end().to_owned(),
+        };
+        let failure = failure.map(explained);
         *work_left -= allowed.saturating_sub(stage.work_left);
         results.push(ScenarioResult { file: file.name.clone(), name: Some(scenario.name), failure });
     }

@@ -117,6 +117,16 @@ fn status_name(status: Status) -> &'static str {
     }
 }
 
+pub(super) fn require_status(at: &str, value: &Value) -> Result<()> {
+    use Status::*;
+    let names = [Running, Suspended, Completed, Terminated, Cancelled].map(status_name);
+    let is_named = |text: &str| names.iter().any(|name| name.eq_ignore_ascii_case(text.trim()));
+    if is_blank(value) || value.as_text().is_some_and(is_named) {
+        return Ok(());
+    }
+    Err(Error::invalid(at, format!("expected one of {}; found {}", names.join(", "), value.describe())))
+}
+
 pub(super) fn is_blank(value: &Value) -> bool {
     match value {
         Value::Null => true,

@@ -68,6 +68,9 @@ pub async fn rows(
             }
         }
         if !walk.has_more {
+            if request.after.is_none() {
+                walk.sieve.require_known_fields(caller).await?;
+            }
             return Ok(found);
         }
     }

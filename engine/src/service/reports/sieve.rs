@@ -1,20 +1,21 @@
 //! A checked report: the fields that it needs, and the tests that a request must pass.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use stepwell_scripting::Value;
+use stepwell_scripting::{Value, did_you_mean};
 
 use super::block::Block;
-use super::fields::{Fact, Field, is_blank};
+use super::catalogue::{catalogue, whole_catalogue};
+use super::fields::{Fact, Field, is_blank, require_status};
 use super::{Report, Test};
 use crate::catalog::could_be_key;
 use crate::runtime::first_id_at;
 use crate::service::instances::{holds, order};
 use crate::store::{Comparison, InstanceFilter, VariableCondition};
-use crate::{Error, Result, Tenant};
+use crate::{Caller, Error, Result, Tenant};
 
 const MAX_COLUMNS: usize = 100;
 const MAX_CONDITIONS: usize = 20;
@@ -43,6 +44,9 @@ pub(super) struct Sieve {
     before: Option<Timestamp>,
     checks: Vec<Check>,
     requesters: HashMap<i64, Requester>,
+    /// The fields that decide the answer, and in which no request has had a value so far, with their places in the input.
+    unseen: BTreeMap<usize, String>,
+    has_sifted: bool,
 }
 
 impl Sieve {
@@ -57,10 +61,15 @@ impl Sieve {
         }
         let since = day_start("since", report.since.as_deref(), false, tenant.zone())?;
         let before = day_start("until", report.until.as_deref(), true, tenant.zone())?;
-        let (fields, checks, requesters) = Default::default();
-        let mut sieve = Sieve { tenant: tenant.clone(), process, fields, since, before, checks, requesters };
+        let (fields, checks, requesters, unseen, has_sifted) = Default::default();
+        let mut sieve =
+            Sieve { tenant: tenant.clone(), process, fields, since, before, checks, requesters, unseen, has_sifted };
         for (index, condition) in report.conditions.iter().enumerate() {
-            let field = sieve.field(&format!("conditions.{index}.field"), &condition.field)?;
+            let at = format!("conditions.{index}.field");
+            let field = match condition.test {
+                Test::IsSet | Test::IsNotSet => sieve.field(&at, &condition.field)?,
+                _ => sieve.known_field(&at, &condition.field)?,
+            };
             let value = Value::from_json(&condition.value)
                 .map_err(|why| Error::invalid(format!("conditions.{index}.value"), why.to_string()))?;
             let comparison = match condition.test {
@@ -69,6 +78,10 @@ impl Sieve {
                 Test::AtMost => Comparison::AtMost,
                 Test::Equals | Test::Differs | Test::IsSet | Test::IsNotSet => Comparison::Equals,
             };
+            if sieve.fields[field].fact == Some(Fact::Status) && matches!(condition.test, Test::Equals | Test::Differs)
+            {
+                require_status(&format!("conditions.{index}.value"), &value)?;
+            }
             let is_by_day = value.as_text().and_then(day).is_some();
             let (test, condition) = (condition.test, VariableCondition { path: Vec::new(), comparison, value });
             sieve.checks.push(Check { field, test, condition, is_by_day });
@@ -84,6 +97,29 @@ impl Sieve {
             self.fields.push(field);
             self.fields.len() - 1
         }))
+    }
+
+    /// Likewise, for a field that [`Self::require_known_fields`] is to check.
+    pub fn known_field(&mut self, at: &str, name: &str) -> Result<usize> {
+        let field = self.field(at, name)?;
+        self.unseen.entry(field).or_insert_with(|| at.into());
+        Ok(field)
+    }
+
+    /// After sifting all the requests. A field that none has a value in is most likely misspelt, unless a form has it.
+    pub async fn require_known_fields(&self, caller: &Caller) -> Result<()> {
+        if !self.has_sifted || self.unseen.is_empty() {
+            return Ok(());
+        }
+        let known = whole_catalogue(&self.tenant, &self.process).await?;
+        let is_unknown = |name: &str| known.iter().all(|known| known.name != name);
+        let unknown = self.unseen.iter().find(|&(&field, _)| is_unknown(&self.fields[field].name));
+        let Some((&field, at)) = unknown else { return Ok(()) };
+        let (name, at) = (self.fields[field].name.as_str(), at.as_str());
+        let offered = catalogue(caller, &self.process).await?;
+        let advice = did_you_mean(name, offered.iter().map(|offered| offered.name.as_str()));
+        let advice = advice.unwrap_or_else(|| "`reportFields` lists the fields".into());
+        Err(Error::invalid(at, format!("`{name:.60}` is on no form, and set in none of these requests; {advice}")))
     }
 
     pub fn columns(&mut self, report: &Report) -> Result<Vec<usize>> {
@@ -108,6 +144,8 @@ impl Sieve {
 
     /// Names the people in a block, and gives the positions of the requests that pass.
     pub async fn sift(&mut self, block: &mut Block) -> Result<Vec<usize>> {
+        self.has_sifted |= !block.roots.is_empty();
+        self.unseen.retain(|&field, _| block.columns[field].values.iter().all(|value| *value == Value::Null));
         for (index, column) in block.columns.iter_mut().enumerate() {
             let fact = self.fields[index].fact;
             if matches!(fact, Some(Fact::Initiator | Fact::Department)) {

@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use stepwell_scripting::{Decimal, Value, did_you_mean};
+use stepwell_scripting::{Decimal, Value};
 
 use super::block::{Block, Scalar};
-use super::catalogue::whole_catalogue;
 use super::digesting::Digestion;
-use super::fields::{Field, as_cell};
+use super::fields::as_cell;
 use super::listing::Walk;
 use super::sieve::Sieve;
-use super::{Period, Report, catalogue};
+use super::{Period, Report};
 use crate::service::access::member;
 use crate::service::policy::Extent;
 use crate::{Account, Caller, Error, Permission, Result};
@@ -77,52 +76,30 @@ struct Tally {
     zone: TimeZone,
     places: BTreeMap<Scalar, usize>,
     figures: Vec<Figures>,
-    /// Whether any request that was looked at has a value in the field, even one that did not pass.
-    has_grouped: bool,
-    has_measured: bool,
 }
 
 pub async fn totals(caller: &Caller, report: &Report) -> Result<Totals> {
     let account = member(caller)?;
     let mut sieve = Sieve::new(&account.tenant, report).await?;
     let mut tally = Tally {
-        group_by: report.group_by.as_deref().map(|name| sieve.field("groupBy", name)).transpose()?,
-        measure: report.measure.as_deref().map(|name| sieve.field("measure", name)).transpose()?,
+        group_by: report.group_by.as_deref().map(|name| sieve.known_field("groupBy", name)).transpose()?,
+        measure: report.measure.as_deref().map(|name| sieve.known_field("measure", name)).transpose()?,
         period: report.period,
         zone: account.tenant.zone().clone(),
         places: BTreeMap::new(),
         figures: Vec::new(),
-        has_grouped: false,
-        has_measured: false,
     };
     if !account.holds(Permission::View, Extent::Process(&sieve.process)) {
-        add_involvements(account, sieve, &mut tally).await?;
-    } else if let Some(requests) = add_all(sieve, &mut tally).await? {
+        sieve = add_involvements(account, sieve, &mut tally).await?;
+    } else if let Some(requests) = add_all(&mut sieve, &mut tally).await? {
         return Ok(Totals::Preparing { requests });
     }
-    let named = [("groupBy", &report.group_by, tally.has_grouped), ("measure", &report.measure, tally.has_measured)];
-    for (at, name, is_set) in named {
-        if let Some(name) = name.as_deref().filter(|_| !is_set && !tally.figures.is_empty()) {
-            require_offered(caller, &report.process, at, name).await?;
-        }
-    }
+    sieve.require_known_fields(caller).await?;
     tally.finish()
 }
 
-/// For a field that no request has a value in. Unless a form has it, it is most likely misspelt.
-async fn require_offered(caller: &Caller, process: &str, at: &str, name: &str) -> Result<()> {
-    let field = Field::named(at, name)?;
-    if whole_catalogue(&member(caller)?.tenant, process.trim()).await?.iter().any(|it| it.name == field.name) {
-        return Ok(());
-    }
-    let offered = catalogue(caller, process).await?;
-    let advice = did_you_mean(&field.name, offered.iter().map(|offered| offered.name.as_str()));
-    let advice = advice.unwrap_or_else(|| "`reportFields` lists the fields".into());
-    Err(Error::invalid(at, format!("`{name:.60}` is on no form, and set in none of these requests; {advice}")))
-}
-
 /// If it runs out of time, gives the number of requests that it has been through.
-async fn add_all(mut sieve: Sieve, tally: &mut Tally) -> Result<Option<u64>> {
+async fn add_all(sieve: &mut Sieve, tally: &mut Tally) -> Result<Option<u64>> {
     let mut digestion = Digestion::new(&sieve.tenant, &sieve.process, sieve.fields.clone(), sieve.stretch()).await?;
     let mut requests = 0;
     while let Some((mut block, (after, last))) = digestion.next().await? {
@@ -138,7 +115,7 @@ async fn add_all(mut sieve: Sieve, tally: &mut Tally) -> Result<Option<u64>> {
     Ok(None)
 }
 
-async fn add_involvements(account: &Account, sieve: Sieve, tally: &mut Tally) -> Result<()> {
+async fn add_involvements(account: &Account, sieve: Sieve, tally: &mut Tally) -> Result<Sieve> {
     let (mut walk, mut requests) = (Walk::new(account, sieve, None), 0);
     while walk.has_more {
         let (_, block, passed) = walk.step().await?;
@@ -151,14 +128,11 @@ async fn add_involvements(account: &Account, sieve: Sieve, tally: &mut Tally) ->
             )));
         }
     }
-    Ok(())
+    Ok(walk.sieve)
 }
 
 impl Tally {
     fn add(&mut self, block: &Block, passed: &[usize]) -> Result<()> {
-        let is_set = |field: usize| block.columns[field].values.iter().any(|value| *value != Value::Null);
-        self.has_grouped |= self.group_by.is_some_and(is_set);
-        self.has_measured |= self.measure.is_some_and(is_set);
         let grouping = self.group_by.map(|field| &block.columns[field]);
         // Each value's group is looked up once, and only if a request that has it passes.
         let mut places = vec![None; grouping.map_or(1, |column| column.values.len())];
