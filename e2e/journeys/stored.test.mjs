@@ -1,4 +1,4 @@
-// The databases that each release has left in e2e/stored: this build must open them, and finish their instances.
+// The databases and the archive that each release has left in e2e/stored: this build must open them, and finish their instances.
 //
 // Nothing here may depend on how long ago they were made.
 
@@ -10,7 +10,7 @@ import { act, count, look, start, taskIds } from "../harness/processes.mjs";
 import { isSigned } from "../harness/receiver.mjs";
 import { rowsOf } from "../harness/tables.mjs";
 import { webServer } from "../harness/web-server.mjs";
-import { ENVIRONMENT, PASSWORD, PEER_PORT, RELEASES, putBack } from "../stored/keeping.mjs";
+import { ENVIRONMENT, PASSWORD, PEER_PORT, RELEASES, bringIn, putBack } from "../stored/keeping.mjs";
 
 const FAULTS = /.*(panicked|internal error).*/g;
 
@@ -94,14 +94,16 @@ async function hearFrom({ admin }, peer, { ids, webhookSecret }) {
 }
 
 assert.ok(RELEASES.length > 0);
-for (const [release, database] of RELEASES.flatMap((release) => ["sqlite", "postgres"].map((it) => [release, it]))) {
+for (const [release, database] of RELEASES.flatMap((release) =>
+  ["sqlite", "postgres", "archive"].map((it) => [release, it]),
+)) {
   test(`what ${release} left in mid-flight is finished [${database}]`, { timeout: 120_000 }, async (context) => {
     const peer = await eventually(() => webServer(context, () => ({ body: { number: 7 } }), PEER_PORT));
     const databaseUrl = database === "postgres" ? await createDatabase() : undefined;
     const server = new Server(context, { databaseUrl, env: ENVIRONMENT });
-    const notes = putBack(release, server);
     context.after(() => server.output.match(FAULTS)?.forEach((line) => context.diagnostic(line)));
-    await server.start();
+    const notes = database === "archive" ? await bringIn(release, server) : putBack(release, server);
+    if (database !== "archive") await server.start();
     const signIn = (username) => server.anonymous.signIn("acme", username, PASSWORD);
     const [admin, ann, bob, cy, di] = await Promise.all(["boss", "ann", "bob", "cy", "di"].map(signIn));
     const people = { admin, ann, bob, cy, di, worker: new Client(server, notes.apiKey) };

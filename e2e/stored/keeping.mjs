@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { exportTenant, importTenant, resumeTenant } from "../harness/archives.mjs";
 import { stored } from "../harness/dump.mjs";
 import { ALLOW_LOOPBACK } from "../harness/index.mjs";
 import { program } from "../harness/postgres.mjs";
@@ -40,6 +41,21 @@ export async function keep(release, server, notes) {
   mkdirSync(new URL(".", database), { recursive: true });
   writeFileSync(database, gzipSync(await contents(server), { level: 9 }));
   writeFileSync(noted, `${JSON.stringify(notes, null, 2)}\n`);
+}
+
+/** The tenant's archive goes with the notes of the SQLite database, from which it is exported. */
+export async function keepArchive(release, server) {
+  const archive = await exportTenant(await server.operator(), "acme", { passphrase: PASSWORD, keepRunning: true });
+  mkdirSync(new URL(`${release}/`, folder), { recursive: true });
+  writeFileSync(new URL(`${release}/acme.tar.gz`, folder), archive);
+}
+
+/** Starts a new server, imports the archive there, and gives the notes. */
+export async function bringIn(release, server) {
+  const operator = await (await server.start()).operator();
+  await importTenant(operator, readFileSync(new URL(`${release}/acme.tar.gz`, folder)), { passphrase: PASSWORD });
+  await resumeTenant(operator, "acme");
+  return JSON.parse(readFileSync(paths(release, {})[1], "utf8"));
 }
 
 /** Fills the database of a server that has not started, and gives the notes. */

@@ -6,7 +6,7 @@ import { Server, createDatabase, eventually, stepwell } from "../harness/index.m
 import { act, look, start, taskIds } from "../harness/processes.mjs";
 import { saveRow } from "../harness/tables.mjs";
 import { webServer } from "../harness/web-server.mjs";
-import { ENVIRONMENT, PASSWORD, PEER_PORT, keep } from "./keeping.mjs";
+import { ENVIRONMENT, PASSWORD, PEER_PORT, keep, keepArchive } from "./keeping.mjs";
 import { MODELS, rental } from "./models.mjs";
 
 const RENTALS = 20;
@@ -88,6 +88,7 @@ async function make(release, server, peer) {
   const lease = { topics: ["survey"], worker: "gone", leaseSeconds: 3 };
   assert.equal((await admin.mutate("leaseJobs", lease, "lease")).length, 1);
   ids.pause = (await start(admin, "pause")).id;
+  if (!server.databaseUrl) await keepArchive(release, server);
   await server.kill();
   await keep(release, server, { ...secrets, ids });
 }
