@@ -136,7 +136,7 @@ impl From<Preview> for ErasurePreview {
 /// What to erase: either a user or an instance.
 #[derive(InputObject)]
 struct ErasureInput {
-    /// A user other than oneself.
+    /// A user other than oneself. One who has been erased can be erased again, with further names.
     user_id: Option<ID>,
     /// A root instance.
     instance_id: Option<ID>,

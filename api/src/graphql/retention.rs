@@ -1,6 +1,6 @@
 //! Retention.
 
-use async_graphql::{Context, InputObject, Object, SimpleObject};
+use async_graphql::{Context, InputObject, MaybeUndefined, Object, SimpleObject};
 use stepwell_engine::service::retention::{self, Forecast, NewPeriods};
 use stepwell_engine::{Result, lifecycle};
 
@@ -97,21 +97,19 @@ impl From<Forecast> for ExpiryForecast {
     }
 }
 
-/// All the settings of retention.
+/// The settings of retention. What is left out stays as it is.
 #[derive(InputObject)]
 struct RetentionInput {
     /// Whether anything expires.
     enabled: bool,
     /// The period of the processes that have no other, from 0 to 36500. Null keeps them.
-    days: Option<i32>,
+    days: MaybeUndefined<i32>,
     /// Lets a model's `historyTimeToLive` come before `days`, also in versions that are yet to be deployed.
-    #[graphql(default)]
-    follow_models: bool,
+    follow_models: Option<bool>,
     /// The period of the audit log and of ended batches, at least 30. Null keeps them.
-    audit_days: Option<i32>,
-    /// The processes that have a period of their own.
-    #[graphql(default)]
-    processes: Vec<ProcessPeriodInput>,
+    audit_days: MaybeUndefined<i32>,
+    /// All the processes that have a period of their own. It replaces the former list.
+    processes: Option<Vec<ProcessPeriodInput>>,
 }
 
 /// One process's own period.
@@ -125,8 +123,8 @@ struct ProcessPeriodInput {
 
 impl From<RetentionInput> for NewPeriods {
     fn from(RetentionInput { enabled, days, follow_models, audit_days, processes }: RetentionInput) -> Self {
-        let processes = processes.into_iter().map(|own| (own.process, own.days)).collect();
-        Self { enabled, days, follow_models, audit_days, processes }
+        let processes = processes.map(|all| all.into_iter().map(|own| (own.process, own.days)).collect());
+        Self { enabled, days: days.into(), follow_models, audit_days: audit_days.into(), processes }
     }
 }
 
@@ -155,7 +153,7 @@ pub(super) struct RetentionMutations;
 
 #[Object]
 impl RetentionMutations {
-    /// Replaces the settings, and begins to remove what has expired, which cannot be undone. Administrators only.
+    /// Changes the settings, and begins to remove what has expired, which cannot be undone. Administrators only.
     async fn set_retention(
         &self,
         context: &Context<'_>,

@@ -141,8 +141,9 @@ async fn subject(account: &Account, request: &Request) -> Result<Subject> {
     }
 }
 
+/// One who has been erased goes by their pseudonym, and can be erased again for what was missed.
 async fn identity(db: &TenantDb, bounds: KeyBounds, id: UserId, other_names: &[String]) -> Result<Identity> {
-    let user = users::unerased(db, id).await?;
+    let user = users::existing(db, id).await?;
     bounds.check_change(Some(&user), &Profile::default(), &[])?;
     if other_names.len() > MAX_OTHER_NAMES {
         return Err(Error::invalid("otherNames", format!("expected at most {MAX_OTHER_NAMES} names")));
@@ -154,7 +155,8 @@ async fn identity(db: &TenantDb, bounds: KeyBounds, id: UserId, other_names: &[S
     }
     let (pseudonym, names) =
         (format!("{ERASED_USERNAME_PREFIX}{}", id.0).into(), vec![user.person.username.to_string()]);
-    let mut identity = Identity { id, pseudonym, names, shared_names: Vec::new() };
+    let spared_names = db.names_around(id, &user.person.username).await?;
+    let mut identity = Identity { id, pseudonym, names, shared_names: Vec::new(), spared_names };
     for name in further {
         let list = if db.is_name_shared(id, &name).await? { &mut identity.shared_names } else { &mut identity.names };
         if !list.contains(&name) {

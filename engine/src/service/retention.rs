@@ -16,13 +16,13 @@ const MAX_FORECAST_PAGES_PER_PROCESS: usize = 100;
 /// Past these, each further process gets a single page.
 const MAX_FORECAST_PAGES: usize = 500;
 
-/// Settings as they were given.
+/// Settings as they were given. `None` leaves one as it is, and `Some(None)` keeps for ever.
 pub struct NewPeriods {
     pub enabled: bool,
-    pub days: Option<i32>,
-    pub follow_models: bool,
-    pub audit_days: Option<i32>,
-    pub processes: Vec<(String, Option<i32>)>,
+    pub days: Option<Option<i32>>,
+    pub follow_models: Option<bool>,
+    pub audit_days: Option<Option<i32>>,
+    pub processes: Option<Vec<(String, Option<i32>)>>,
 }
 
 /// What would go of one process.
@@ -83,8 +83,10 @@ pub async fn preview(caller: &Caller, new: NewPeriods) -> Result<Vec<Forecast>> 
 }
 
 async fn checked(tenant: &Tenant, new: NewPeriods) -> Result<Periods> {
-    let (known, mut processes) = (tenant.read().await?.process_keys().await?, BTreeMap::new());
-    for (at, (process, period)) in new.processes.into_iter().enumerate() {
+    let db = tenant.read().await?;
+    let (old, known) = (db.retention().await?.periods, db.process_keys().await?);
+    let mut processes = if new.processes.is_some() { BTreeMap::new() } else { old.processes };
+    for (at, (process, period)) in new.processes.into_iter().flatten().enumerate() {
         let (path, process) = (format!("processes.{at}.process"), process.trim().to_owned());
         if !known.contains(&process) {
             return Err(Error::invalid(path, "expected the key of a deployed process"));
@@ -95,9 +97,9 @@ async fn checked(tenant: &Tenant, new: NewPeriods) -> Result<Periods> {
     }
     Ok(Periods {
         enabled: new.enabled,
-        days: days("days", new.days, 0)?,
-        follow_models: new.follow_models,
-        audit_days: days("auditDays", new.audit_days, MIN_AUDIT_DAYS)?,
+        days: new.days.map_or(Ok(old.days), |given| days("days", given, 0))?,
+        follow_models: new.follow_models.unwrap_or(old.follow_models),
+        audit_days: new.audit_days.map_or(Ok(old.audit_days), |given| days("auditDays", given, MIN_AUDIT_DAYS))?,
         processes,
     })
 }

@@ -9,12 +9,14 @@ use super::codec::{decode, encode};
 use super::many_roots::RootRow;
 use super::plain_sql::{Datum, listed};
 use super::prelude::*;
+use super::users::literally;
 use super::{Audience, Lane, TaskStatus};
 use crate::lifecycle::Erasure;
 use crate::{Page, PageRequest};
 
 /// Of so many roots, the secrets are also looked for in the logs that belong to no root.
 const MAX_ROOTS_WITH_SECRETS: usize = 10_000;
+const MAX_SPARED_USERS: usize = 10_000;
 const ROOTS_PER_PAGE: usize = 128;
 
 /// A file of a root's.
@@ -177,6 +179,19 @@ impl TenantDb {
             user.0
         );
         Ok(!self.select_cells(statement, vec![text(&name.to_lowercase())]).await?.is_empty())
+    }
+
+    /// The usernames and addresses of the other users in whose own this username stands.
+    pub(crate) async fn names_around(&self, user: UserId, username: &str) -> Result<Vec<String>> {
+        let statement = format!(
+            "SELECT username AS username_text, email AS email_text FROM users WHERE {} AND id <> {} \
+             AND (folded_username LIKE $1 ESCAPE '!' OR lower(email) LIKE $1 ESCAPE '!') LIMIT {MAX_SPARED_USERS}",
+            self.own(),
+            user.0
+        );
+        let pattern = format!("%{}%", literally(&username.to_lowercase()));
+        let rows = self.select_cells(statement, vec![text(&pattern)]).await?;
+        Ok(rows.iter().flatten().filter_map(Datum::text).map(String::from).collect())
     }
 
     /// Leaves of a user nothing but a row with their id and the pseudonym.

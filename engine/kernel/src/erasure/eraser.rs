@@ -27,7 +27,8 @@ pub struct Eraser {
 
 #[derive(Clone, Debug)]
 struct Phrase {
-    replacement: Name,
+    /// Nothing, if it stays.
+    replacement: Option<Name>,
     /// How many characters follow those that are compared.
     rest: usize,
     bounds: Bounds,
@@ -41,12 +42,22 @@ enum Bounds {
 }
 
 impl Eraser {
-    /// Replaces a name wherever it stands, also as HTML, JSON and URLs spell it.
+    /// Replaces a name wherever it stands, also with the surname first, and as HTML, JSON and URLs spell it.
     pub fn add_name(&mut self, name: &str, pseudonym: &Name) {
         let bounds = if name.contains(' ') { Bounds::Words } else { Bounds::Identifier };
-        for spelling in spellings(name) {
-            self.add(&spelling, Phrase { replacement: pseudonym.clone(), rest: 0, bounds });
+        let parts = name.split_once(", ").map(|(surname, given)| (given, surname)).or(name.rsplit_once(' '));
+        let mut orders = vec![name.to_owned()];
+        if let Some((given, surname)) = parts {
+            orders.extend([format!("{given} {surname}"), format!("{surname}, {given}"), format!("{surname} {given}")]);
         }
+        for spelling in orders.iter().flat_map(|order| spellings(order)) {
+            self.add(&spelling, Phrase { replacement: Some(pseudonym.clone()), rest: 0, bounds });
+        }
+    }
+
+    /// Keeps someone else's name whole, such as `ann-marie` when `ann` goes.
+    pub fn spare(&mut self, name: &str) {
+        self.add(name, Phrase { replacement: None, rest: 0, bounds: Bounds::Words });
     }
 
     /// Replaces only a text that is exactly this name.
@@ -61,7 +72,7 @@ impl Eraser {
         for spelling in spellings(secret.trim()) {
             let compared: String = spelling.chars().take(MAX_COMPARED_SECRET_CHARS).collect();
             let rest = spelling[compared.len()..].chars().count();
-            self.add(&compared, Phrase { replacement: ERASED.into(), rest, bounds: Bounds::Words });
+            self.add(&compared, Phrase { replacement: Some(ERASED.into()), rest, bounds: Bounds::Words });
         }
     }
 
@@ -70,9 +81,9 @@ impl Eraser {
         if text.is_empty() || self.phrases.len() >= MAX_PHRASES {
             return;
         }
-        let end = text.chars().fold(0, |node, letter| {
+        let end = letters(text).fold(0, |node, (_, letter)| {
             let next = self.branches.len() + 1;
-            *self.branches.entry((node, folded(letter))).or_insert(next)
+            *self.branches.entry((node, letter)).or_insert(next)
         });
         let rest = phrase.rest;
         self.phrases.entry(end).and_modify(|known| known.rest = known.rest.max(rest)).or_insert(phrase);
@@ -80,9 +91,9 @@ impl Eraser {
 
     /// The phrases with which the text begins, shortest first, each with the bytes that were compared.
     fn beginning<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (usize, &'a Phrase)> {
-        let nodes = text.char_indices().scan(0, move |node, (at, letter)| {
-            *node = *self.branches.get(&(*node, folded(letter)))?;
-            Some((at + letter.len_utf8(), *node))
+        let nodes = letters(text).scan(0, move |node, (length, letter)| {
+            *node = *self.branches.get(&(*node, letter))?;
+            Some((length, *node))
         });
         nodes.filter_map(move |(length, node)| Some((length, self.phrases.get(&node)?)))
     }
@@ -101,7 +112,7 @@ impl Eraser {
             let found = self.beginning(&text[at..]).filter(|(length, phrase)| phrase.fits(text, at, at + length));
             match found.last() {
                 Some((length, phrase)) => {
-                    erased.push_str(&phrase.replacement);
+                    erased.push_str(phrase.replacement.as_deref().unwrap_or(&text[at..at + length]));
                     at += length + text[at + length..].chars().take(phrase.rest).map(char::len_utf8).sum::<usize>();
                 }
                 None => {
@@ -156,7 +167,7 @@ impl Phrase {
     /// Whether the word at one edge of the phrase goes on beyond it.
     fn runs_on(&self, edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool {
         match beyond.next() {
-            Some('.' | '-' | '_' | '@') if self.bounds == Bounds::Identifier => beyond.next().is_some_and(is_in_word),
+            Some('.' | '@') if self.bounds == Bounds::Identifier => beyond.next().is_some_and(is_in_word),
             next => next.is_some_and(is_in_word) && edge.is_some_and(is_in_word),
         }
     }
@@ -167,8 +178,14 @@ fn is_in_word(letter: char) -> bool {
     letter.is_alphanumeric() && !matches!(letter, '\u{e00}'..='\u{eff}' | '\u{2e80}'..)
 }
 
-fn folded(letter: char) -> char {
-    if letter.is_whitespace() { ' ' } else { letter.to_lowercase().next().unwrap_or(letter) }
+/// In lower case, with one blank for each run of white space, and each with the offset at which it ends.
+fn letters(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let is_repeated =
+        move |at: usize, letter: char| letter.is_whitespace() && text[..at].ends_with(char::is_whitespace);
+    text.char_indices().filter(move |(at, letter)| !is_repeated(*at, *letter)).map(|(at, letter)| {
+        let folded = if letter.is_whitespace() { ' ' } else { letter.to_lowercase().next().unwrap_or(letter) };
+        (at + letter.len_utf8(), folded)
+    })
 }
 
 fn spellings(text: &str) -> [String; 6] {
@@ -187,12 +204,15 @@ mod tests {
         let (mut eraser, pseudonym) = (Eraser::default(), Name::from("X"));
         ["ann", "Ann O'Neil", "ann@example.com", "张伟"].iter().for_each(|name| eraser.add_name(name, &pseudonym));
         eraser.add_lone_name("will", &pseudonym);
+        eraser.spare("ann-marie");
         let long = "my knee has hurt since the day that I fell off the ladder";
         ["DE89 3704", "no", long].iter().for_each(|secret| eraser.add_secret(secret));
         for (text, erased) in [
             ("Ask ANN, or ann o'neil.", "Ask X, or X."),
             ("annual plan of joann, ann.jones, ann@other.org", "annual plan of joann, ann.jones, ann@other.org"),
             ("<ann@example.com> Ann O&#39;Neil /Ann%20O%27Neil/ Ann_O'Neil.pdf", "<X> X /X/ X.pdf"),
+            ("leave-ann, ann_2027, Ann-Marie", "leave-X, X_2027, Ann-Marie"),
+            ("O'Neil, Ann; Ann \n O'Neil", "X; X"),
             ("请张伟审批", "请X审批"),
             ("I will, no", "I will, no"),
             ("will", "X"),

@@ -24,6 +24,9 @@ pub struct Identity {
     pub names: Vec<String>,
     /// Those that another user has too.
     pub shared_names: Vec<String>,
+    /// Other users' usernames and addresses, of which the username is a part.
+    #[serde(default)]
+    pub spared_names: Vec<String>,
 }
 
 impl Identity {
@@ -31,6 +34,7 @@ impl Identity {
     pub fn eraser(&self) -> Eraser {
         let mut eraser = Eraser::default();
         self.names.iter().chain(&self.shared_names).for_each(|name| eraser.add_name(name, &self.pseudonym));
+        self.spared_names.iter().for_each(|name| eraser.spare(name));
         eraser
     }
 
@@ -43,6 +47,7 @@ impl Identity {
                 false => eraser.add_name(name, &self.pseudonym),
             }
         }
+        self.spared_names.iter().for_each(|name| eraser.spare(name));
         eraser
     }
 
