@@ -6,6 +6,8 @@ import { count, line, look, start } from "../harness/processes.mjs";
 import { LOOPING, postToHook, setLimits, sharesOf, timer, waitingFor } from "../harness/shares.mjs";
 import { firstAnswer } from "../harness/socket.mjs";
 
+/** The pause between measurements of storage grows with their length, and so with the load on the machine. */
+const MEASURED_WITHIN_MS = 90_000;
 const TASK = { id: "work", type: "userTask", assignee: "boss" };
 const startedBy = (key, trigger) => line(key, [{ id: "start", type: "startEvent", trigger }]);
 const counts = (admin, filter, expected) => eventually(async () => assert.equal(await count(admin, filter), expected));
@@ -111,16 +113,14 @@ async function refusesMoreStorage(server, operator) {
   assert.deepEqual([await upload(2 << 20), await upload(600 << 10)], [429, 201]);
   const first = await start(admin, "job");
   const second = await admin.mutate("startInstance", { process: "job", variables: { text: "x".repeat(450 << 10) } });
-  await eventually(() =>
-    fails("LIMIT_EXCEEDED", start(admin, "job", { idempotencyKey: `${Math.random()}` }), /1 MB of storage/),
-  );
+  await eventually(() => fails("LIMIT_EXCEEDED", start(admin, "job"), /1 MB of storage/), MEASURED_WITHIN_MS);
   const { storageMegabytes, storageMeasuredAt } = await sharesOf(operator, slug);
   assert.ok(storageMegabytes.used >= 1 && storageMegabytes.used < 3 && storageMeasuredAt, `${storageMegabytes.used}`);
 
   await admin.mutate("completeTask", { id: first.waits[0].id });
   await admin.mutate("cancelInstance", { id: second.id });
   await admin.query("mutation { setRetention(input: {enabled: true, days: 0}) { enabled } }");
-  await eventually(() => start(admin, "job"));
+  await eventually(() => start(admin, "job"), MEASURED_WITHIN_MS);
 }
 
 async function refusesMoreScripts(server, operator) {

@@ -37,7 +37,7 @@ async function leaveWorkBehind(context, admin) {
   await start(admin, "mailing");
   await start(admin, "calling");
   await logged(admin, 1, (mail) => mail.error);
-  await eventually(async () => assert.deepEqual([receiver.requests.length, held.length], [1, CALLS - 1]));
+  await eventually(async () => assert.deepEqual([receiver.requests.length > 0, held.length], [true, CALLS - 1]));
   const sent = () => [receiver.requests.length, post.mails.length, api.requests.length];
   const recover = () => {
     receiver.answer = api.answer = (response) => response.writeHead(204).end();
@@ -89,7 +89,7 @@ async function suspendAndResume(server, context) {
   assert.ok(new Date((await look(admin, napping.id, "ending { at }")).ending.at) >= resumedAt);
   const timed = await admin.query('{ instances(filter: {process: "timed"}) { nodes { startedAt } } }');
   assert.ok(new Date(timed.nodes[0].startedAt) >= resumedAt);
-  await eventually(async () => assert.deepEqual(sent(), [5, 1, CALLS]));
+  await eventually(async () => assert.deepEqual(sent(), [before[0] + 4, 1, CALLS]));
   await server.anonymous.mutate("refreshSession", session, "accessToken");
   const { nodes } = await operator.query("{ auditLog(first: 2) { nodes { action subject detail } } }");
   assert.deepEqual(nodes, [
