@@ -104,6 +104,7 @@ journey("instances are chosen by id, step and filter, and each gets its own reas
   assert.deepEqual(summary(await previewMigration(admin, { ...plan, instanceIds: [ids[2], ids[2]] })), [[1, "ENDED"]]);
   await fails("NOT_FOUND", chosen({ instanceIds: ["nonsense"] }), /nonsense/);
   await fails("NOT_FOUND", chosen({ toVersion: 7 }), /no version 7/);
+  await fails("NOT_FOUND", chosen({ process: "RENTAL" }), /No process `RENTAL` is deployed/);
   await fails("INVALID_INPUT", chosen({ filter: { process: "other" } }));
   await fails("INVALID_INPUT", chosen({ steps: ["chek"] }), /chek/);
   await fails("INVALID_INPUT", chosen({ mappings: [{ from: "check", to: "reviw" }] }), /review/);

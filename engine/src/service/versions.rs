@@ -32,9 +32,10 @@ pub(super) async fn existing(tenant: &Tenant, key: &str, version: i32) -> Result
         return Ok(found);
     }
     let stored = if could_be_key(key) { tenant.read().await?.version_up_to(key, version).await? } else { None };
-    Err(Error::NotFound(match stored.is_some_and(|stored| stored.version == version) {
-        true => format!("Version {version} of `{key}` has been deleted. To use its model again, deploy it anew."),
-        false => format!("The process `{key:.100}` has no version {version}."),
+    Err(Error::NotFound(match stored.map(|stored| stored.version == version) {
+        Some(true) => format!("Version {version} of `{key}` has been deleted. To use its model again, deploy it anew."),
+        None if version > 0 => format!("No process `{key:.100}` is deployed. Letter case and spaces count in a key."),
+        _ => format!("The process `{key:.100}` has no version {version}."),
     }))
 }
 
