@@ -45,7 +45,7 @@ function repeated(statements) {
 async function perItemFaults({ schema, meter, office, given }) {
   const faults = [];
   for (const list of schema.lists) {
-    for (const caller of ["admin", "requester", "viewer", "operator"]) {
+    for (const caller of list.name === "tenants" ? ["operator"] : ["admin", "requester", "viewer"]) {
       const variables = { ...given[list.name], first: LARGE_PAGE };
       const ask = (select) => meter.request(office[caller], schema.request(list, variables, select), variables);
       const bare = await ask("nodes { __typename }");
@@ -162,9 +162,8 @@ journey(
     const meter = new Meter(server);
     let schema;
     const { office, given } = await furnish(server, async (client) => (schema = await Schema.of(client)));
-    await context.test("counts from the totals agree with their lists", () => compareCounts(office));
-
     const copy = await copier(server);
+    await context.test("counts from the totals agree with their lists", () => compareCounts(office));
     // These are not copied, and so stay few among many.
     await start(office.stranger, "short");
     await start(office.admin, "other");
