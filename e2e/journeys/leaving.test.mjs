@@ -110,6 +110,7 @@ journey("an archive that is wrong in any way is refused with the reason, and lea
     [Buffer.alloc(0), /expected a tenant's archive/],
     [randomBytes(5000), /expected a tenant's archive/],
     [archive.subarray(0, archive.length - 300), /cut short/],
+    [archive.subarray(0, archive.length - 4), /cut short/],
     [pack({ ...entries, signature: "" }), /signature does not match/],
     [saying({ format: 2, tables: "otherwise" }), /newer Stepwell.*Upgrade/],
     [saying({ schema: "9999" }), /newer Stepwell/],
@@ -329,6 +330,7 @@ journey(
     const restored = new Server(context, { env: { ...ALLOW_LOOPBACK, STEPWELL_SECRET_KEY: undefined } });
     const { STEPWELL_SECRET_KEY } = server.env;
     const backUp = (env) => stepwell(["backup", "--data", server.data, restored.data], env);
+    assert.match(stepwell(["backup", "--data", "missing", restored.data]).stderr, /folder as --data\n/);
     assert.match(backUp({}).stderr, /set STEPWELL_SECRET_KEY/);
     assert.match(backUp({ STEPWELL_SECRET_KEY: "00".repeat(32) }).stderr, /never used with this secret key/);
     assert.match(backUp({ STEPWELL_DATABASE_URL: "postgres://" }).stderr, /pg_dump/);

@@ -8,7 +8,7 @@ use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use stepwell_engine::SecretKey;
 use stepwell_engine::store::backup::{back_up, sync_folder};
 
-use super::serve::{Storage, secret};
+use super::serve::secret;
 
 const KEY_VARIABLE: &str = "STEPWELL_SECRET_KEY";
 
@@ -18,15 +18,16 @@ pub(super) struct Backup {
     /// The folder to make, which `serve --data` opens as it is. It must not exist yet
     #[arg(value_name = "FOLDER")]
     folder: PathBuf,
-    #[command(flatten)]
-    storage: Storage,
+    /// The server's folder
+    #[arg(long, env = "STEPWELL_DATA", value_name = "DIR", default_value = "data")]
+    data: PathBuf,
 }
 
 impl Backup {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let Self { folder, storage: Storage { data, database_url } } = self;
+        let Self { folder, data } = self;
         ensure!(
-            database_url.is_none(),
+            std::env::var_os("STEPWELL_DATABASE_URL").is_none(),
             "this copies SQLite only. Back PostgreSQL up with pg_dump, and keep {KEY_VARIABLE} with the dump"
         );
         ensure!(folder.symlink_metadata().is_err(), "{} is there already; name a new folder", folder.display());

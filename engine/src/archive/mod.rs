@@ -11,7 +11,7 @@ mod writing;
 pub(crate) use lines::{Passwords, Shape};
 pub(crate) use lock::Lock;
 pub(crate) use manifest::Manifest;
-pub(crate) use reading::{Reader, unpacked};
+pub(crate) use reading::{Reader, read_to_end, unpacked};
 pub(crate) use writing::Writer;
 
 use crate::Error;

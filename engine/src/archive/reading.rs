@@ -14,6 +14,7 @@ use crate::{Error, Result};
 
 const GZIP_FIRST_BYTE: u8 = 0x1f;
 const MAX_SIGNATURE_BYTES: u64 = 100;
+const MAX_PADDING_BYTES: u64 = 1 << 20;
 
 type Source = Box<dyn Read>;
 
@@ -22,6 +23,11 @@ pub(crate) fn unpacked(mut bytes: impl BufRead + 'static) -> tar::Archive<Source
     let is_zipped = bytes.fill_buf().is_ok_and(|first| first.first() == Some(&GZIP_FIRST_BYTE));
     let source: Source = if is_zipped { Box::new(GzDecoder::new(bytes)) } else { Box::new(bytes) };
     tar::Archive::new(source)
+}
+
+/// What follows the signature holds no data, but a file that has lost even that was not copied whole.
+pub(crate) fn read_to_end(archive: tar::Archive<Source>) -> Result<()> {
+    io::copy(&mut archive.into_inner().take(MAX_PADDING_BYTES), &mut io::sink()).map(drop).map_err(damaged)
 }
 
 pub(crate) struct Reader<'a> {

@@ -28,6 +28,12 @@ pub fn back_up(
     folder: &Path,
     mut report: impl FnMut(u64, u64),
 ) -> Result<(), StartError> {
+    if let Ok(false) = data.join(DATABASE_FILE).try_exists() {
+        return Err(StartError(format!(
+            "{} has no {DATABASE_FILE}; give the server's folder as --data",
+            data.display()
+        )));
+    }
     let mut source = DatabaseFile::visit(data)?.connect(Purpose::Read)?;
     let key = key.map_or_else(|| SecretKey::found_in(data), Ok)?;
     require_used(&mut source, &key)?;

@@ -73,15 +73,16 @@ async fn remove_next(engine: &Engine) -> Result<bool> {
 
 async fn remove(engine: &Engine, row: &TenantRow) -> Result<()> {
     let (id, tables) = (TenantId(row.id), engine.store().read().await?.layout().await?.tables);
+    let mut occupied = engine.store().read().await?.tenant(id).occupied(&tables).await?;
     if row.rows_to_remove.is_none() {
-        let rows = count(engine.clone(), id, tables.clone()).await?;
+        let rows = count(engine.clone(), id, occupied.clone()).await?;
         write(engine, id, async move |db| db.set_rows_to_remove(rows.cast_signed()).await).await?;
     }
-    let mut has_found_rows = true;
-    while std::mem::take(&mut has_found_rows) {
-        for table in &tables {
-            has_found_rows |= empty(engine, id, table).await?;
+    while !occupied.is_empty() {
+        for table in &occupied {
+            empty(engine, id, table).await?;
         }
+        occupied = engine.store().read().await?.tenant(id).occupied(&tables).await?;
     }
     let last_pass_at = (!row.is_remnant()).then(|| engine.now() + LAST_PASS_DELAY);
     let ending = write(engine, id, async move |db| {
@@ -100,9 +101,8 @@ async fn count(engine: Engine, id: TenantId, tables: Vec<Table>) -> Result<u64> 
     counting.await.map_err(Error::internal)?
 }
 
-/// Gives whether the table had any rows.
-async fn empty(engine: &Engine, id: TenantId, table: &Table) -> Result<bool> {
-    let (mut after, mut has_found_rows) = (Vec::new(), false);
+async fn empty(engine: &Engine, id: TenantId, table: &Table) -> Result<()> {
+    let mut after = Vec::new();
     loop {
         let (table, until) = (table.clone(), engine.now() + CLAIM);
         let removing = write(engine, id, async move |db| {
@@ -110,8 +110,8 @@ async fn empty(engine: &Engine, id: TenantId, table: &Table) -> Result<bool> {
             db.note_removed(rows as i64).await?;
             db.schedule_removal(Some(until)).await.map(|()| Some(last))
         });
-        let Some(last) = removing.await? else { return Ok(has_found_rows) };
-        (after, has_found_rows) = (last, true);
+        let Some(last) = removing.await? else { return Ok(()) };
+        after = last;
     }
 }
 

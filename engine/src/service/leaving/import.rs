@@ -16,7 +16,7 @@ use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
 use super::{OPERATOR_TURNS, take_turn};
-use crate::archive::{Manifest, Reader, damaged, unpacked};
+use crate::archive::{Manifest, Reader, damaged, read_to_end, unpacked};
 use crate::service::names;
 use crate::service::policy::{Action, permit};
 use crate::store::whole::{Cell, Layout, Table};
@@ -114,6 +114,7 @@ impl Importer {
         let id = self.begin(&reader, &imported)?;
         let max_megabytes = input.max_megabytes.unwrap_or(DEFAULT_MAX_MEGABYTES);
         let stored = reader.each_piece(max_megabytes, |table, rows| self.store(id, table.clone(), rows));
+        let stored = stored.and_then(|()| read_to_end(archive));
         stored.and_then(|()| self.finish(id, imported)).inspect_err(|_| self.abandon(id))
     }
 

@@ -21,6 +21,18 @@ impl TenantDb {
         self.execute_statement(statement).await.map(drop)
     }
 
+    /// Those of the tables in which the tenant has a row.
+    pub(crate) async fn occupied(&self, tables: &[Table]) -> Result<Vec<Table>> {
+        let has_row = |table: &Table| {
+            let exists = format!("EXISTS (SELECT 1 FROM {} WHERE tenant = {})", quoted(&table.name), self.tenant);
+            selected(&exists, Kind::Boolean)
+        };
+        let fields: Vec<String> = tables.iter().map(has_row).collect();
+        let rows = self.load_statement(Statement::new(self, format!("SELECT {}", fields.join(", ")))).await?;
+        let answers = tables.iter().zip(rows.into_iter().flat_map(|Cells(cells)| cells));
+        Ok(answers.filter(|(_, cell)| matches!(cell, Cell::Boolean(true))).map(|(table, _)| table.clone()).collect())
+    }
+
     /// Removes the next few rows after a key. Gives their number and the last one's key, unless there were none.
     ///
     /// Beginning from the table's start each time would wade through all that PostgreSQL has not vacuumed yet.
