@@ -2,6 +2,7 @@
 
 import { ask, graphql } from "@/api";
 import { withLayout } from "@/diagram/layout";
+import { readResource } from "@/features/processes/modelFiles";
 import { messages } from "@/language";
 import { settle } from "../model/blockEdits";
 import { layOutBlocks } from "../model/blockLayout";
@@ -13,7 +14,6 @@ import { APPROVED, setFormId } from "../model/tasks";
 import { asJson, deployable, type File, isBpmn, isModel, isScenarios, mainProcess } from "./files";
 
 const MAX_FILE_BYTES = 16 << 20;
-const DECLARATION_BYTES = 200;
 
 export const IMPORTABLE = ".bpmn,.xml,.json,.form";
 
@@ -60,18 +60,11 @@ export async function convert(resources: File[], to: "BPMN" | "JSON"): Promise<F
   throw new Error(errors.map(({ message }) => message).join("; ") || t.oneModel);
 }
 
-function encodingOf(bytes: Uint8Array) {
-  const marked = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2).join()];
-  const head = new TextDecoder("latin1").decode(bytes.subarray(0, DECLARATION_BYTES));
-  return marked ?? /^<\?xml[^>]*encoding=["'](?!utf-16)([\w-]+)/i.exec(head)?.[1] ?? "utf-8";
-}
-
 export async function readChosen(chosen: globalThis.File[]): Promise<File[]> {
   const read = async (file: globalThis.File) => {
     if (file.size > MAX_FILE_BYTES) throw new Error(t.tooLarge(file.name));
-    const bytes = new Uint8Array(await file.arrayBuffer());
-    const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
-    return { name: file.name, content: text.replace(/^(<\?xml[^>]*encoding=["'])[\w-]+/, "$1UTF-8") };
+    const { name, content } = await readResource(file);
+    return { name, content: content.replace(/^(<\?xml[^>]*encoding=["'])[\w-]+/, "$1UTF-8") };
   };
   return Promise.all(chosen.map(read));
 }

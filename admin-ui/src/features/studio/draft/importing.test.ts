@@ -1,0 +1,12 @@
+import { expect, test } from "vitest";
+import { readChosen } from "./importing";
+
+const inLatin1 = (text: string) => [new File([Uint8Array.from(text, (letter) => letter.charCodeAt(0))], "a.bpmn")];
+const declaring = (encoding: string) => `<?xml version="1.0" encoding="${encoding}"?><a>Genève</a>`;
+
+test("a chosen file is read in the encoding that it declares, and never garbled", async () => {
+  expect(await readChosen(inLatin1(declaring("ISO-8859-1")))).toEqual([
+    { name: "a.bpmn", content: declaring("UTF-8") },
+  ]);
+  await expect(readChosen(inLatin1(declaring("UTF-8")))).rejects.toThrow("a.bpmn is not valid UTF-8");
+});
