@@ -2,8 +2,12 @@
 
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { stored } from "../harness/dump.mjs";
 import { eventually, fails, journey } from "../harness/index.mjs";
+import { plant } from "../harness/planting.mjs";
 import { act, count, line, look, start } from "../harness/processes.mjs";
+
+const DAY_MS = 86_400_000;
 
 const task = (id) => ({ id, type: "userTask", candidateGroups: "admin" });
 const waitFor = (trigger) => ({ id: "wait", type: "catchEvent", trigger });
@@ -45,6 +49,43 @@ journey("a timer start event starts one instance for each occurrence", async (se
   await counts(admin, "status: COMPLETED", 2);
   await sleep(1000);
   assert.equal(await count(admin, ""), 2);
+});
+
+journey("a start timer outlasts the same model again, and catches up once after an outage", async (server) => {
+  const { admin } = await server.tenant();
+  const daily = line("daily", [startOn({ type: "timer", kind: "cycle", value: "R/PT24H" })]);
+  const nextSlot = async () => Number((await stored(server, "SELECT due_at FROM starts"))[0]);
+  await admin.deploy(daily);
+  const slot = await nextSlot();
+  assert.deepEqual([(await admin.deploy(daily)).changed, await nextSlot()], [false, slot]);
+
+  const grid = `R/${new Date(Date.now() - 9.5 * DAY_MS).toISOString()}/PT24H`;
+  await admin.deploy(line("daily", [startOn({ type: "timer", kind: "cycle", value: grid })]));
+  const slotOnGrid = await nextSlot();
+  await server.kill();
+  await plant(server, `UPDATE starts SET due_at = due_at - ${5 * DAY_MS * 1000}, occurrence = occurrence - 5`);
+  await server.start();
+  await eventually(async () => assert.equal(await nextSlot(), slotOnGrid));
+  await counts(admin, "", 1);
+});
+
+journey("a message that interrupts two nested calls takes the outer exit, once", async (server) => {
+  const { admin } = await server.tenant();
+  const trigger = { type: "message", message: "stop" };
+  const calling = (key, process) =>
+    line(key, [{ id: "call", type: "callActivity", process }], {
+      nodes: [{ id: "stopped", type: "boundaryEvent", attachedTo: "call", trigger }, task(`after_${key}`)],
+      flows: [
+        { from: "stopped", to: `after_${key}` },
+        { from: `after_${key}`, to: "end" },
+      ],
+    });
+  await admin.deploy({ ...calling("top", "middle"), ...calling("middle", "last"), ...line("last", [task("work")]) });
+  const [byId, byKey] = [await start(admin, "top"), await start(admin, "top", { businessKey: "7" })];
+  await admin.mutate("publishMessage", { name: "stop", businessKey: "7" });
+  await admin.mutate("publishMessage", { name: "stop", instanceId: byId.id });
+  for (const { id } of [byId, byKey]) await reaches(admin, id, ["after_top"]);
+  for (const process of ["middle", "last"]) await counts(admin, `process: "${process}", status: CANCELLED`, 2);
 });
 
 journey("a message is consumed once, whether it comes before, with or after its wait", async (server) => {
