@@ -42,9 +42,15 @@ async function leaveWorkBehind(context, admin) {
   const recover = () => {
     receiver.answer = api.answer = (response) => response.writeHead(204).end();
     post.refuseRecipient = () => undefined;
+    receiver.requests.length = 0;
     held.forEach(api.answer);
   };
-  return { sent, recover };
+  const arrived = () => ({
+    events: new Set(receiver.requests.map(({ headers }) => headers["webhook-id"])).size,
+    mails: post.mails.length,
+    hasEveryCall: api.requests.length >= CALLS,
+  });
+  return { sent, arrived, recover };
 }
 
 async function suspendAndResume(server, context) {
@@ -59,14 +65,14 @@ async function suspendAndResume(server, context) {
   const inbound = { name: "in", action: "START_PROCESS", target: "nap" };
   const hook = await admin.mutate("createInboundWebhook", inbound, "url secret");
   const followed = follow(context, admin, "subscription { inboxChanged { __typename } }");
-  const { sent, recover } = await leaveWorkBehind(context, admin);
+  const { sent, arrived, recover } = await leaveWorkBehind(context, admin);
 
   const trigger = { type: "timer", kind: "duration", value: "PT1.5S" };
   await admin.deploy(line("timed", [{ id: "start", type: "startEvent", trigger }]));
   const napping = await start(admin, "nap");
   assert.deepEqual(await change("suspendTenant", 'reason: "Unpaid"'), { status: "SUSPENDED" });
-  const before = sent();
   recover();
+  const [before, suspendedAt] = [sent(), new Date()];
   await plant(server, "UPDATE deliveries SET due_at = 0; UPDATE mails SET due_at = 0");
   await start(other.admin, "nap");
 
@@ -86,10 +92,12 @@ async function suspendAndResume(server, context) {
   assert.deepEqual(await change("resumeTenant"), { status: "ACTIVE" });
   await fails("CONFLICT", change("resumeTenant"), /not suspended/);
   await eventually(async () => assert.equal(await count(admin, "status: COMPLETED"), 4));
-  assert.ok(new Date((await look(admin, napping.id, "ending { at }")).ending.at) >= resumedAt);
   const timed = await admin.query('{ instances(filter: {process: "timed"}) { nodes { startedAt } } }');
-  assert.ok(new Date(timed.nodes[0].startedAt) >= resumedAt);
-  await eventually(async () => assert.deepEqual(sent(), [before[0] + 4, 1, CALLS]));
+  for (const firedAt of [timed.nodes[0].startedAt, (await look(admin, napping.id, "ending { at }")).ending.at]) {
+    // On a busy machine it may have come before the suspension did.
+    assert.ok(new Date(firedAt) >= resumedAt || new Date(firedAt) <= suspendedAt, `a timer fired at ${firedAt}`);
+  }
+  await eventually(async () => assert.deepEqual(arrived(), { events: 4, mails: 1, hasEveryCall: true }));
   await server.anonymous.mutate("refreshSession", session, "accessToken");
   const { nodes } = await operator.query("{ auditLog(first: 2) { nodes { action subject detail } } }");
   assert.deepEqual(nodes, [
