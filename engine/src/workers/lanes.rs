@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{POLL_INTERVAL, chores};
 use crate::store::{Chore, Lane, Rows};
-use crate::{Result, Tenant};
+use crate::{Result, Tenant, gathering};
 
 /// After this, a chore that is not finished is due again. Doing one twice is harmless, so it can be short.
 pub(crate) const CLAIM: SignedDuration = SignedDuration::from_secs(3);
@@ -26,7 +26,7 @@ fn chores_per_claim(lane: Lane) -> i64 {
     }
 }
 
-/// Chores with the same line are done in order. Different lines run side by side, and so share their commits.
+/// Chores with the same line are done in order. Different lines run side by side, and so share reads and commits.
 fn line(chore: &Chore) -> i64 {
     match chore.key() {
         (Lane::Messages | Lane::Signals, ..) => 0,
@@ -52,7 +52,7 @@ pub(super) async fn round(tenant: &Tenant, lane: Lane) -> Result<Duration> {
     // Another node holds what is due, for as long as its own claim takes to commit.
     let pause = if lines.is_empty() { POLL_INTERVAL / 10 } else { Duration::ZERO };
     let lines = lines.into_values().map(|chores| work_line(tenant, chores, until));
-    for outcome in join_all(lines.map(|line| AssertUnwindSafe(line).catch_unwind())).await {
+    for outcome in gathering(join_all(lines.map(|line| AssertUnwindSafe(line).catch_unwind()))).await {
         match outcome {
             Ok(Ok(())) => {}
             Ok(Err(error)) => tracing::warn!(?lane, %error, "chores failed, and will be tried again"),
