@@ -121,7 +121,7 @@ async function plantRequests({ admin, zelda, fay }) {
   const running = await start(zelda, "claim", { variables: claim(71) });
   const review = await waitAt(admin, running, "review");
   await fay.mutate("saveTaskDraft", { id: review, variables: { iban: IBAN } }, "savedAt");
-  const withdrawn = await start(zelda, "claim", { variables: claim(72) });
+  const withdrawn = await start(zelda, "claim", { variables: claim(72), businessKey: `leave-${USERNAME}_2027` });
   await zelda.mutate("cancelInstance", { id: withdrawn.id, reason: "periwinkle" });
   return { ended, running, review };
 }
@@ -217,7 +217,9 @@ journey(
 
     // Another node has her running request in its cache.
     const node = server.databaseUrl ? await server.secondNode() : server;
-    await fay.on(node).mutate("addComment", { id: running.id, text: "soon" });
+    await fay
+      .on(node)
+      .mutate("addComment", { id: running.id, text: "soon, says O'Marrowby, Zelda; or Zelda  O'Marrowby" });
     const started = await erase(admin, input, USERNAME.toUpperCase());
     await fails("UNAUTHENTICATED", zelda.query("{ me { id } }"));
     await server.restart();
@@ -300,7 +302,10 @@ journey("an instance loses all its data and keeps its course; a short username i
   const review = await waitAt(admin, doomed, "review");
   await fay.mutate("completeTask", { id: review, comment: "periwinkle", variables: { phone: "555-0199" } });
   await admin.mutate("failJob", { id: await waitAt(admin, doomed, "pay"), message: "halfdone", retryInSeconds: 600 });
+  await tenant.user("will-b");
   const [other, wills] = [await claim(fay, 5, "XK11 0000", "I will pay"), await claim(will, 6, "XK22 0000", "mine")];
+
+  await fay.mutate("addComment", { id: wills.id, text: "will-b, ask will-2027 Ottoline" });
 
   const { calledInstances } = await look(admin, doomed.id, "calledInstances { nodes { id } }");
   const [{ id: called }] = calledInstances.nodes;
@@ -333,4 +338,9 @@ journey("an instance loses all its data and keeps its course; a short username i
     { action: "user.erased", subject: will.id },
     { action: "instance.erased", subject: doomed.id },
   ]);
+
+  const pseudonym = `erased:${will.id}`;
+  await erased(admin, await erase(admin, { userId: will.id, otherNames: ["Ottoline"] }, pseudonym));
+  const comment = (await history(admin, wills.id)).find(({ kind }) => kind === "COMMENTED");
+  assert.equal(comment.value, `will-b, ask ${pseudonym}-2027 ${pseudonym}`);
 });

@@ -122,7 +122,12 @@ journey(
     ]) {
       await stored(server, ageing);
     }
-    await setRetention(admin, { ...input, enabled: true, auditDays: 30 });
+    const { processes } = await setRetention(admin, { enabled: true, auditDays: 30 });
+    assert.deepEqual(
+      processes.map(({ days }) => days),
+      [null, 0, 0, 31],
+      "what is left out stays as it was",
+    );
     assert.equal((await passed(admin)).expired, 2);
 
     const after = await dump(server);
