@@ -9,12 +9,23 @@ use jiff::{SignedDuration, Timestamp};
 #[derive(Debug, Clone, Default)]
 pub struct Clock {
     offset_micros: Arc<AtomicI64>,
+    #[cfg(test)]
+    is_stopped: bool,
 }
 
 impl Clock {
     /// Now, in whole microseconds, so that a time is the same after storage.
     pub fn now(&self) -> Timestamp {
-        instant(Timestamp::now().as_microsecond().saturating_add(self.offset_micros.load(Ordering::Relaxed)))
+        let system = Timestamp::now();
+        #[cfg(test)]
+        let system = if self.is_stopped { Timestamp::UNIX_EPOCH } else { system };
+        instant(system.as_microsecond().saturating_add(self.offset_micros.load(Ordering::Relaxed)))
+    }
+
+    /// One that moves only when it is told to.
+    #[cfg(test)]
+    pub(crate) fn stopped() -> Self {
+        Clock { is_stopped: true, ..Clock::default() }
     }
 
     /// Moves this clock and its clones forward.

@@ -28,6 +28,8 @@ mod scanning;
 pub mod service;
 mod shares;
 pub mod sheets;
+#[cfg(test)]
+mod simulation;
 pub mod store;
 mod tenant;
 mod workers;

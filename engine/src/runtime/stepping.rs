@@ -34,6 +34,8 @@ pub(super) fn step(turn: &Turn, facts: &Gathered, order: Order, actor: Option<&P
         now: turn.tenant().engine().now(),
         budget: Budget::default(),
     };
+    #[cfg(test)]
+    let occasion = turn.tenant().engine().store().levers.witness(turn.root(), &order.command, occasion);
     let (changes, quarantine) = run_kernel(turn, facts, &order.command, occasion)?;
     let root = Root { revision: turn.root().revision + 1, head: changes.head.clone(), quarantine, ..*turn.root() };
     let error = root.quarantine.as_ref().filter(|_| !matches!(order.command, Command::Erase(_))).map(|_| quarantined());

@@ -55,6 +55,8 @@ mod notifications;
 mod numbers;
 mod oidc;
 mod password_links;
+#[cfg(test)]
+mod peeking;
 mod plain_sql;
 mod postgres;
 mod readers;
@@ -164,6 +166,8 @@ pub struct Store {
     /// The same PostgreSQL, past its pooler.
     direct: Option<postgres::Server>,
     compactions: tokio::sync::Mutex<compaction::Compactions>,
+    #[cfg(test)]
+    pub(crate) levers: crate::simulation::Levers,
 }
 
 impl Store {
@@ -182,6 +186,8 @@ impl Store {
             commits: Arc::default(),
             direct: None,
             compactions: Default::default(),
+            #[cfg(test)]
+            levers: Default::default(),
         })
     }
 
@@ -216,7 +222,12 @@ impl Store {
         &self,
         work: impl AsyncFnOnce(Db) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.writer.write(work).await
+        #[cfg(test)]
+        self.levers.before_commit()?;
+        let made = self.writer.write(work).await?;
+        #[cfg(test)]
+        self.levers.before_answer()?;
+        Ok(made)
     }
 
     /// Whether other nodes may use the same database.

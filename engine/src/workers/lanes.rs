@@ -35,7 +35,7 @@ fn line(chore: &Chore) -> i64 {
 }
 
 /// Gives the time until it is worth trying again.
-pub(super) async fn round(tenant: &Tenant, lane: Lane) -> Result<Duration> {
+pub(crate) async fn round(tenant: &Tenant, lane: Lane) -> Result<Duration> {
     // These are the lanes through which an instance can keep itself running.
     if matches!(lane, Lane::Agendas | Lane::Timers) {
         tenant.require_script_time()?;

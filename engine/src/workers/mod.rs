@@ -2,7 +2,7 @@
 
 mod chores;
 mod digesting;
-mod lanes;
+pub(crate) mod lanes;
 pub(crate) mod leases;
 mod removing;
 mod rota;

@@ -58,10 +58,15 @@ struct Member {
 impl Store {
     /// Stores `rows` wholly or not at all. `held` is kept until then, even if the caller stops waiting, and handed back.
     pub(crate) async fn commit<Held: Send + 'static>(&self, rows: Rows, held: Held) -> Result<(Commit, Held)> {
+        #[cfg(test)]
+        self.levers.before_commit()?;
         let (reply, answer) = oneshot::channel();
         let send = move |outcome: Result<Commit>| drop(reply.send(outcome.map(|commit| (commit, held))));
         self.enqueue(Member { rows, answer: Box::new(send) })?;
-        answer.await.map_err(|_| Error::internal("the writer thread has stopped"))?
+        let stored = answer.await.map_err(|_| Error::internal("the writer thread has stopped"))??;
+        #[cfg(test)]
+        self.levers.before_answer()?;
+        Ok(stored)
     }
 
     pub(crate) fn alarms(&self) -> &Alarms {

@@ -4,20 +4,9 @@ mod duties;
 mod four_eyes;
 mod going_back;
 mod handing_on;
-mod random;
 mod votes;
 
 use crate::fixture::*;
-
-const FINANCE: [&str; 3] = ["fay", "flo", "fritz"];
-
-fn office(model: Json) -> Case {
-    let mut case = deploy([model]);
-    FINANCE.iter().for_each(|name| _ = case.bench.world.add_person(name, &["finance"]));
-    case.bench.world.set_manager("ann", "bob");
-    case.bench.world.set_manager("bob", "boss");
-    case
-}
 
 /// A request whose start form has an amount.
 fn request(paths: &str, settings: Json) -> Case {
@@ -25,10 +14,6 @@ fn request(paths: &str, settings: Json) -> Case {
     let mut case = office(model(paths, merged(start, &settings)));
     case.by("ann").start(json!({"amount": 500}));
     case
-}
-
-fn amount_form() -> Json {
-    json!({"id": "amount", "type": "default", "components": [{"type": "number", "key": "amount"}]})
 }
 
 /// A step on which people approve or reject.

@@ -6,13 +6,12 @@ mod known_faults;
 mod new_work;
 mod people;
 mod plans;
+mod random;
 mod reordering;
 mod repairs;
 mod subprocesses;
 
-use std::sync::Arc;
-
-pub use stepwell_kernel::migration::*;
+use stepwell_kernel::migration::*;
 
 use crate::fixture::*;
 
@@ -31,11 +30,6 @@ fn plain(paths: &str) -> Json {
     model(paths, json!({}))
 }
 
-pub fn repairing(repair: Json) -> Command {
-    let repair = if repair.is_array() { json!({"actions": repair}) } else { repair };
-    Command::Repair(Arc::new(Repair::from_json(repair).and_then(CheckedRepair::new).unwrap()))
-}
-
 /// The notes, as `Kind element`.
 fn notes(report: &Report) -> String {
     let written = |note: &Note| format!("{:?} {}", note.kind, note.element.as_deref().unwrap_or("-"));
@@ -43,20 +37,6 @@ fn notes(report: &Report) -> String {
 }
 
 impl Case {
-    pub fn check(&self, plan: Json) -> Result<Migration, PlanError> {
-        let world = &self.bench.world;
-        let plan = Plan::from_json(merged(json!({"process": "main", "from": 1, "to": 2}), &plan))?;
-        Migration::new(plan, |key, number| {
-            let id = world.callee(&Callee { key: key.clone(), version: CalledVersion::Exactly(number) }).unwrap()?;
-            Some((id, world.definition(id).unwrap()))
-        })
-    }
-
-    #[track_caller]
-    pub fn migrating(&self, plan: Json) -> Command {
-        Command::Migrate(Arc::new(self.check(plan).unwrap()))
-    }
-
     /// Migrates, and checks what the report notes.
     #[track_caller]
     fn migrate(&mut self, plan: Json, noted: &str) -> &mut Self {

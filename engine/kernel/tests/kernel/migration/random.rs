@@ -3,15 +3,15 @@
 use fastrand::Rng;
 use stepwell_model::soundness::prove;
 
-use super::edits::{Editor, to_model};
-use super::{any_command, for_each_seed, models, seeds_or};
+use super::NoteKind;
+use crate::fixture::random::commands::{any_command, moving_tokens};
+use crate::fixture::random::edits::{Editor, edited, plan_for, to_model};
+use crate::fixture::random::{models, seeds_or};
 use crate::fixture::*;
-use crate::migration::{NoteKind, repairing};
 
 const COMMANDS_PER_RUN: usize = 25;
 const MAX_WAITS_TRIED: usize = 5;
 const REPAIRS_PER_WAIT: usize = 3;
-const MAX_OPEN_WAITS: usize = 100;
 const MAX_COMMANDS_TO_FINISH: usize = 2_000;
 
 fn seeds() -> std::ops::Range<u64> {
@@ -118,33 +118,12 @@ fn try_out(mut case: Case, command: &Command, again: &Command, random: &mut Rng)
     true
 }
 
-/// Grants each wish that still fits the two versions.
-fn plan_for(case: &Case, wishes: &[Json], random: &mut Rng) -> Json {
-    let mut plan = json!({"pastNewSteps": random.choice(["pass", "stay", "sendThrough", "sendThrough"])});
-    for (option, wish) in wishes.iter().flat_map(|wish| wish.as_object().unwrap()) {
-        let mut wider = plan.clone();
-        wider[option] = match (&plan[option], wish) {
-            (Json::Array(known), Json::Array(more)) => [&known[..], more].concat().into(),
-            (Json::Object(_), _) => merged(plan[option].clone(), wish),
-            _ => wish.clone(),
-        };
-        if case.check(wider.clone()).is_ok() {
-            plan = wider;
-        }
-    }
-    plan
-}
-
 /// The preview shares one plan, and so its remembered proofs, among all waits; the result gets a fresh one each time.
 #[test]
 fn across_random_edits_the_preview_equals_the_result_and_every_migrated_instance_finishes() {
     let run = |random: &mut Rng| {
-        let edits = random.usize(1..5);
-        let mut editor = Editor::new(random);
-        let mut blocks = editor.sequence(2);
-        let first = to_model(&blocks);
-        (0..edits).for_each(|_| editor.edit(&mut blocks));
-        let (wishes, mut case) = (editor.wishes, deploy([first, to_model(&blocks)]));
+        let (versions, wishes) = edited(random);
+        let mut case = deploy(versions);
         let plan = plan_for(&case, &wishes, random);
         let (shared, back) = (case.migrating(plan.clone()), json!(case.check(plan.clone()).unwrap().reverse()));
         let mut verdicts = Vec::new();
@@ -168,23 +147,6 @@ fn across_random_edits_the_preview_equals_the_result_and_every_migrated_instance
     assert!(moved * 2 > verdicts.len() && moved < verdicts.len(), "{moved} of {} moved", verdicts.len());
 }
 
-fn any_repair(case: &Case, random: &mut Rng) -> Json {
-    let Some(wait) = random.choice(case.bench.waits()) else { return json!({"actions": [{"type": "resume"}]}) };
-    let definition = case.bench.world.definition(wait.definition).unwrap();
-    let process = definition.process();
-    let places: Vec<_> =
-        process.nodes.iter().map(|node| &node.id).chain(process.flows.iter().map(|flow| &flow.id)).collect();
-    let action = |random: &mut Rng| match (random.u32(..6), random.choice(&places)) {
-        (0, to) => json!({"type": "addToken", "at": to}),
-        (1, _) => json!({"type": "cancelToken", "at": wait.element}),
-        (2, _) if !case.incidents().is_empty() => json!({"type": "skipIncident"}),
-        (_, to) => json!({"type": "moveToken", "from": wait.element, "to": to}),
-    };
-    let actions: Vec<_> = (0..random.usize(1..3)).map(|_| action(random)).collect();
-    let only = Some(Address { root: RootId(1), key: wait.key }.to_string()).filter(|_| random.bool());
-    json!({"actions": actions, "only": only, "process": process.key})
-}
-
 #[test]
 fn every_instance_whose_tokens_were_repaired_finishes() {
     let run = |random: &mut Rng| {
@@ -193,7 +155,7 @@ fn every_instance_whose_tokens_were_repaired_finishes() {
         while !case.bench.state.head().status().has_ended() {
             // Most random repairs would strand a token, or run a step twice.
             for _ in 0..REPAIRS_PER_WAIT {
-                let repair = repairing(any_repair(&case, random));
+                let repair = repairing(moving_tokens(&case, random));
                 repaired += usize::from(try_out(case.clone(), &repair, &repair, random));
             }
             advance(&mut case, random);
@@ -201,55 +163,4 @@ fn every_instance_whose_tokens_were_repaired_finishes() {
         repaired
     };
     assert!(seeds().map(|seed| with_seed(seed, run)).sum::<usize>() > seeds().count());
-}
-
-#[test]
-fn the_invariants_hold_when_repairs_are_forced_on_any_model() {
-    for_each_seed(seeds(), |case, random| {
-        // Each subprocess that a repair opens is entered at once, whatever the budget.
-        case.bench.budget.work_per_step = case.bench.budget.work_per_step.max(20);
-        let forced = merged(any_repair(case, random), &json!({"force": true}));
-        _ = case.step(&if random.u32(..4) == 0 { repairing(forced) } else { any_command(case, random) });
-    });
-}
-
-/// The whole of a process, put inside one new subprocess.
-fn wrapped(mut model: Json) -> Json {
-    let nodes = model["nodes"].as_array_mut().unwrap();
-    nodes.iter_mut().filter(|node| node["parent"].is_null()).for_each(|node| node["parent"] = json!("whole"));
-    nodes.push(json!({"id": "whole", "type": "subProcess"}));
-    model
-}
-
-#[test]
-fn the_invariants_hold_when_any_model_moves_into_and_out_of_a_subprocess() {
-    let run = |random: &mut Rng| {
-        let [main, child] = models::generate(random);
-        let mut case = deploy([main.clone(), wrapped(main), child]);
-        case.bench.budget = Budget { work_per_step: 300, work_between_rests: 300 };
-        case.start(json!({"x": random.bool(), "n": 1, "large": "x".repeat(2_100)}));
-        let migrations =
-            [(1, 2), (2, 1)].map(|(from, to)| case.migrating(json!({"from": from, "to": to, "force": true})));
-        let mut moves = 0;
-        for _ in 0..COMMANDS_PER_RUN {
-            // Each retry of a model that runs away would pile up more tokens, and show nothing new.
-            if case.bench.waits().len() > MAX_OPEN_WAITS {
-                break;
-            }
-            let keys =
-                |case: &Case| Vec::from_iter(case.bench.waits().into_iter().filter(is_work).map(|wait| wait.key));
-            let (before, is_at_rest) = (keys(&case), !case.bench.state.head().must_continue());
-            if case.step(&migrations[moves % 2]).is_ok() {
-                assert!(!is_at_rest || keys(&case) == before, "tasks or jobs have changed: {}", case.places());
-                moves += 1;
-            }
-            _ = case.step(&any_command(&case, random));
-        }
-        moves
-    };
-    assert!(seeds().map(|seed| with_seed(seed, run)).sum::<usize>() > seeds().count() * 3);
-}
-
-fn is_work(wait: &Wait) -> bool {
-    matches!(wait.what.kind(), WaitKind::Task | WaitKind::Job)
 }
