@@ -165,6 +165,8 @@ impl Run<'_> {
         // It may be held on its way out of a terminate end, which has then not taken effect.
         self.tree.token_mut(key)?.instance_data_mut().terminated = None;
         self.close(key, &Closure::because(reason.unwrap_or("it was cancelled")))?;
-        place.parent.map_or(Ok(()), |call| self.resume_caller(call, key))
+        let Some(call) = place.parent else { return Ok(()) };
+        self.forget_being_stuck()?;
+        self.resume_caller(call, key)
     }
 }

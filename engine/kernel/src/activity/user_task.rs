@@ -13,7 +13,10 @@ use crate::*;
 
 impl Run<'_> {
     pub(crate) fn offer_task(&mut self, step: &Place, entry: &Entry) -> Attempt {
-        if let Some(earlier) = self.approvals_mut(step.instance)?.standing.decisions.remove(&step.node().id) {
+        if let Some(earlier) = self.approvals_mut(step.instance)?.standing.decisions.remove(&step.node().id)
+            // Whoever made it may since have done a step that rules them out of this one.
+            && self.excluded(step)?.is_disjoint(&earlier.people().collect())
+        {
             self.pass_over(step, earlier.clone())?;
             return self.decide(step, earlier.outcome);
         }

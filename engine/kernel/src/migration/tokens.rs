@@ -236,7 +236,7 @@ impl Run<'_> {
     }
 
     /// Ends the incident that says that nothing can wake the root. The step raises it again if that is still so.
-    pub(super) fn forget_being_stuck(&mut self) -> Attempt {
+    pub(crate) fn forget_being_stuck(&mut self) -> Attempt {
         let is_stuck =
             |token: &Token| matches!(token.waiting(), Some(Waiting::Incident(it)) if it.cause == Cause::Stuck);
         self.close_children(Key::ROOT, &Closure::ROUTINE, is_stuck)

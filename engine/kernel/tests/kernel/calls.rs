@@ -105,3 +105,11 @@ fn an_error_travels_through_a_call_and_ends_the_child() {
     let ending = case.start(json!({})).waits_at("fix").called()[0].ending.clone().unwrap();
     assert_eq!((ending.status, ending.reason.as_str()), (Status::Terminated, "it ended with the error E"));
 }
+
+#[test]
+fn cancelling_a_child_that_is_stuck_ends_the_incident_which_says_so() {
+    let stuck = named("child", model("start -> xor -> join -> end; xor -> [default] pass -> join", json!({})));
+    let mut case = deploy([model("start -> call -> end", json!({"call": {"process": "child"}})), stuck]);
+    let instance = case.start(json!({})).is_held(Cause::Stuck, "join").called()[0].key;
+    case.run(Command::Cancel { instance, reason: None }).waits_at("call!");
+}

@@ -132,13 +132,27 @@ impl Run<'_> {
         }
         for key in self.own_tokens(moving.instance, |token| token.waiting().is_none())? {
             let owner = self.place(key)?;
+            let silenced = self.silenced_handlers(&owner)?;
             for event in listened_for(&owner.definition, owner.index, self.tree.token(key)?, pending) {
-                if !moving.hearing.covered.contains(&(key, event)) {
+                if !moving.hearing.covered.contains(&(key, event)) && !silenced.contains(&event) {
                     self.arm_event(moving, &owner, event)?;
                 }
             }
         }
         Ok(())
+    }
+
+    /// All of a scope's event subprocesses, if one that interrupts has been moved into it while under way.
+    fn silenced_handlers<'p>(&self, scope: &'p Place) -> Result<&'p [NodeIndex], Need> {
+        let definition = &*scope.definition;
+        let handlers = &definition.contents(scope.index).handlers;
+        for start in handlers.iter().map(|&start| definition.node(start)).filter(|start| start.kind.interrupts()) {
+            let is_its_run = |child: &&Token| child.is_work() && start.parent.as_ref() == Some(&child.element);
+            if self.tree.near_children(self.tree.token(scope.key)?)?.iter().any(is_its_run) {
+                return Ok(handlers);
+            }
+        }
+        Ok(&[])
     }
 
     fn arm_event(&mut self, moving: &Move, owner: &Place, event: NodeIndex) -> Attempt {

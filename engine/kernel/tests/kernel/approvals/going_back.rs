@@ -108,6 +108,16 @@ fn a_step_may_let_an_unchanged_request_come_straight_back() {
 }
 
 #[test]
+fn a_decision_does_not_come_straight_back_against_four_eyes() {
+    let desk = |rules: Json| step(merged(json!({"candidateGroups": "finance"}), &rules));
+    let steps = json!({"a": desk(json!({})), "b": desk(json!({"excludeSteps": ["a"]})), "c": desk(json!({"straightBack": true}))});
+    let mut case = request("start -> a -> b -> c -> end", steps);
+    case.approves("fay", "a").approves("flo", "b").by("fritz").returns("c", "a");
+    case.clone().approves("fay", "a").waits_at("c");
+    case.approves("flo", "a").waits_at("b").is_with("b", "fritz");
+}
+
+#[test]
 fn a_return_after_which_the_request_could_not_finish_is_refused() {
     let paths = "start -> a -> xor -> join -> end; xor -> [default] pass -> join; a -> b -> end2";
     let mut case = request(paths, json!({}));
