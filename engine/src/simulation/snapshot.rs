@@ -11,7 +11,7 @@ use stepwell_scripting::Value;
 
 use super::fixture::Case;
 use crate::clock::instant;
-use crate::store::{Closing, Datum, Day, Lane, Measure, TenantDb};
+use crate::store::{CALLED, Closing, Datum, Day, Lane, Measure, TenantDb};
 
 /// The first column holds an id that a server has drawn, which differs between two databases.
 const TABLES: [(&str, &str); 11] = [
@@ -156,7 +156,8 @@ impl Snapshot {
 pub(super) async fn assert_tallies(db: &TenantDb, case: &Case) {
     let mut open = BTreeMap::<_, i64>::new();
     for view in live_instances(case) {
-        *open.entry((Measure::Live, view.definition, String::new())).or_default() += 1;
+        let element = if view.key == Key::ROOT { "" } else { CALLED };
+        *open.entry((Measure::Live, view.definition, element.to_owned())).or_default() += 1;
     }
     for wait in case.bench.waits() {
         let measure = match &wait.what {
@@ -166,11 +167,10 @@ pub(super) async fn assert_tallies(db: &TenantDb, case: &Case) {
         };
         *open.entry((measure, wait.definition, wait.element.to_string())).or_default() += 1;
     }
+    let wanted = [Measure::Live, Measure::Waiting, Measure::Incidents].map(|measure| (measure, Day::NOW));
     let mut stored = BTreeMap::new();
-    for measure in [Measure::Live, Measure::Waiting, Measure::Incidents] {
-        for tally in db.tallies(measure, Day::NOW, None).await.unwrap() {
-            stored.insert((measure, tally.definition, tally.element.to_string()), tally.amount);
-        }
+    for tally in db.tallies(&wanted, None).await.unwrap() {
+        stored.insert((tally.measure, tally.definition, tally.element.to_string()), tally.amount);
     }
     assert_eq!(stored, open, "the tallies");
 }

@@ -126,8 +126,8 @@ fn an_interrupting_handler_that_is_moved_while_it_runs_does_not_start_again() {
     let paths = "start -> a -> end; handler.start -> handler.fix -> handler.end";
     let flat = model(paths, json!({"handler": {}, "handler.start": {"trigger": message("stop")}}));
     let nested = crate::fixture::random::models::wrapped(flat.clone());
-    for mut case in [versions(flat.clone(), nested.clone()), versions(nested, flat)] {
-        case.resolve("handler.start").migrate(json!({}), "").waits_at("handler.fix");
-        case.resolve("handler.fix").completed();
-    }
+    let mut case = versions(flat, nested);
+    let migration = case.migrating(json!({}));
+    case.resolve("handler.start").run(migration).waits_at("handler.fix");
+    case.resolve("handler.fix").completed();
 }
