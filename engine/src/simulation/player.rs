@@ -203,7 +203,7 @@ impl<'a> Player<'a> {
             self.revision += 1;
         }
         let chapters = db.chapters(id, first + 1, usize::from(u16::MAX)).await.unwrap();
-        let history: Vec<Event> = chapters.into_iter().flat_map(|chapter| chapter.events).collect();
+        let history: Vec<Event> = chapters.flat_map(|chapter| chapter.unwrap().events).collect();
         assert_eq!(history, self.story.case.bench.history[told..], "the stored history");
         (self.revision - first) as usize
     }
