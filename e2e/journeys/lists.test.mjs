@@ -169,6 +169,9 @@ journey(
     await start(office.admin, "other");
     await copy(1, SEVERAL);
     await meter.restart();
+    // A count brings the totals up to date, which the first request that is measured would otherwise do.
+    const settleTotals = () => office.admin.query("{ instances { totalCount } }");
+    await settleTotals();
     const scene = { server, schema, meter, office, given };
 
     await context.test("a statement serves a whole page", async () => {
@@ -193,6 +196,7 @@ journey(
       assert.match(repeated(own).join(), /^7 times: .* FROM history /);
     });
 
+    await settleTotals();
     const probes = await probeAll(scene);
     const measured = probes.filter(({ name }) => !KNOWN_TO_GROW.some((known) => known.test(name)));
 
