@@ -95,7 +95,8 @@ test("an administrator erases a person and a request, exports, and turns retenti
   await expect(dialog).toContainText("ann@example.com");
   await inspect(page, "erasure");
   await submit(page, "Erase", { "To confirm, type ann": "ann" });
-  await expect(row(page, "Erased person")).toContainText("Finished");
+  // SQLite is compacted again only after many times as long as the last time took.
+  await expect(row(page, "Erased person")).toContainText("Finished", { timeout: 120_000 });
   await screenshot(page, "erasures");
   await go(page, "Users");
   await expect(page.getByText("Erased", { exact: true })).toBeVisible();

@@ -203,7 +203,11 @@ journey("digested totals follow requests that end, restart and arrive late", asy
       ],
     },
   });
-  const ids = await startEach(admin, "claims", REQUESTS, (at) => ({ amount: 1, waits: at < WAITING, third: at % 3 }));
+  const variablesAt = (at) => ({ amount: 1, waits: at < WAITING, third: at % 3 });
+  const ids = await startEach(admin, "claims", REQUESTS - 1, variablesAt);
+  // A server digests at the first ending that it sees, and from then on only after hundreds.
+  await server.restart();
+  await start(admin, "claims", { variables: variablesAt(REQUESTS - 1) });
   const byStatus = () => groups(admin, claims({ groupBy: "$status", measure: "amount" }));
   const finish = async (id, amount) =>
     admin.mutate("completeTask", { id: (await look(admin, id)).waits[0].id, variables: { amount } });
